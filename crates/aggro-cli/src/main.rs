@@ -1,0 +1,2 @@
+//! The `aggro` command.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Read labelled tweets and author feeds, and split them into folds.

@@ -1,0 +1,1 @@
+//! Load, look up, train and save word vectors.

@@ -1,0 +1,1 @@
+//! The strongest feed profiler: linear models and a forest, stacked.

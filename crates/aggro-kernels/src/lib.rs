@@ -1,0 +1,1 @@
+//! SIMD kernels for recurrent scans and word-vector training.

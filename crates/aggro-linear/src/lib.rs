@@ -1,0 +1,1 @@
+//! N-gram and handcrafted features, chi-squared selection and a sparse linear SVM.

@@ -1,0 +1,1 @@
+//! A part-of-speech tagger, a lemmatiser, and polarity and emoticon lexicons.

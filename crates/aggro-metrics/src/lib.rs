@@ -1,0 +1,1 @@
+//! Precision, recall, F1, AUC, confusion matrices and bootstrap intervals.

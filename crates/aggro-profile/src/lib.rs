@@ -1,0 +1,1 @@
+//! Detect aggressive tweets and profile their authors, offline.

@@ -1,0 +1,1 @@
+//! Progress reports and cancellation for long training runs.

@@ -1,0 +1,1 @@
+//! The BiGRU and the hierarchical GRU/LSTM, on burn with fused scans.

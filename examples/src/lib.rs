@@ -1,0 +1,1 @@
+//! Programs that use aggro-profile as an application would.

@@ -1,0 +1,1 @@
+//! Tests of aggro-profile as an application meets it.
