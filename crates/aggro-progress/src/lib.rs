@@ -1,1 +1,147 @@
 //! Progress reports and cancellation for long training runs.
+//!
+//! Work that takes a while accepts a [`Progress`]. The default one is silent. One made with
+//! [`Progress::new`] hears of every step, and stops the work by returning
+//! [`ControlFlow::Break`].
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use aggro_progress::{Cancelled, Event, Progress};
+//!
+//! let progress = Progress::new(|event| match event {
+//!     Event::Step(update) if update.done >= 2 => ControlFlow::Break(()),
+//!     _ => ControlFlow::Continue(()),
+//! });
+//! assert_eq!(progress.step("training", 1, 10, "loss 0.61"), Ok(()));
+//! assert_eq!(progress.step("training", 2, 10, "loss 0.48"), Err(Cancelled));
+//! ```
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+/// How far one stage of the work has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Update<'a> {
+    /// What is being done, such as `fold 2 of 5: training`.
+    pub stage: &'a str,
+    /// The steps of this stage that are finished.
+    pub done: u64,
+    /// The most steps that this stage will take, or 0 when that is unknown.
+    pub total: u64,
+    /// A remark on the latest step, such as its loss. May be empty.
+    pub detail: &'a str,
+}
+
+/// What a listener hears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event<'a> {
+    /// The work moved on. A listener may skip any of these.
+    Step(Update<'a>),
+    /// Something that the user must be told, such as a feature family that was left out.
+    Notice(&'a str),
+}
+
+/// The listener asked for the work to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the work was cancelled")]
+pub struct Cancelled;
+
+type Listener = dyn Fn(Event<'_>) -> ControlFlow<()> + Send + Sync;
+
+/// Where long work reports to. Clones share one listener, which any thread may call.
+#[derive(Clone, Default)]
+pub struct Progress {
+    listener: Option<Arc<Listener>>,
+    prefix: String,
+}
+
+impl Progress {
+    /// Reports to `listener`, which cancels the work by answering a step with `Break`.
+    pub fn new(listener: impl Fn(Event<'_>) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self {
+            listener: Some(Arc::new(listener)),
+            prefix: String::new(),
+        }
+    }
+
+    /// Reports that `done` of the `total` steps of `stage` are finished.
+    ///
+    /// # Errors
+    /// [`Cancelled`] when the listener wants the work to stop.
+    pub fn step(&self, stage: &str, done: u64, total: u64, detail: &str) -> Result<(), Cancelled> {
+        let Some(listener) = &self.listener else {
+            return Ok(());
+        };
+        let stage = &format!("{}{stage}", self.prefix);
+        let update = Update {
+            stage,
+            done,
+            total,
+            detail,
+        };
+        match listener(Event::Step(update)) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Cancelled),
+        }
+    }
+
+    /// Tells the user something. It carries no prefix, so a listener can drop the repeats that
+    /// folds cause, and it cannot cancel.
+    pub fn notice(&self, message: &str) {
+        if let Some(listener) = &self.listener {
+            let _ = listener(Event::Notice(message));
+        }
+    }
+
+    /// The same listener for a part of the work: its stages read `prefix: stage`.
+    #[must_use]
+    pub fn within(&self, prefix: &str) -> Self {
+        Self {
+            listener: self.listener.clone(),
+            prefix: format!("{}{prefix}: ", self.prefix),
+        }
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Progress")
+            .field("silent", &self.listener.is_none())
+            .field("prefix", &self.prefix)
+            .finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[test]
+    fn prefixes_nest_on_stages_and_leave_notices_alone() {
+        let heard = Arc::new(Mutex::new(Vec::new()));
+        let log = Arc::clone(&heard);
+        let progress = Progress::new(move |event| {
+            log.lock().unwrap().push(match event {
+                Event::Step(update) => update.stage.to_owned(),
+                Event::Notice(message) => message.to_owned(),
+            });
+            ControlFlow::Continue(())
+        });
+        let inner = progress.within("fold 1").within("vectors");
+        inner.step("epoch", 1, 2, "").unwrap();
+        inner.notice("no lexicon");
+        assert_eq!(
+            *heard.lock().unwrap(),
+            ["fold 1: vectors: epoch", "no lexicon"]
+        );
+    }
+
+    #[test]
+    fn the_default_never_cancels() {
+        assert_eq!(Progress::default().step("any", 1, 1, ""), Ok(()));
+    }
+}
