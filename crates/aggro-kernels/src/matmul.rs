@@ -1,0 +1,186 @@
+//! The small matrix product inside a scan step.
+//!
+//! A general library packs its operands at every call, which costs as much as a product of a few
+//! rows does. This one reads them in place. Each result sums in one fixed order, so a row's value
+//! does not depend on the rows beside it.
+#![allow(unsafe_code)]
+
+use fearless_simd::prelude::*;
+
+use crate::matrix::{LINE, Matrix};
+
+const TILE_ROWS: usize = 6;
+
+/// The left operand, which is read a value at a time and so may be transposed.
+#[derive(Clone, Copy)]
+pub(crate) struct Left<'a> {
+    values: &'a [f32],
+    row_stride: usize,
+    depth_stride: usize,
+}
+
+impl<'a> Left<'a> {
+    #[inline(always)]
+    pub fn at(matrix: &'a Matrix, row: usize, column: usize) -> Self {
+        Self {
+            values: matrix.at(row, column),
+            row_stride: matrix.stride,
+            depth_stride: 1,
+        }
+    }
+
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        Self {
+            row_stride: self.depth_stride,
+            depth_stride: self.row_stride,
+            ..self
+        }
+    }
+}
+
+/// A matrix, and the row and column where an operand starts in it.
+pub(crate) type Corner<M> = (M, usize, usize);
+
+/// `out += left · right`, where `left` is `rows × depth` and `right` is `depth × columns`.
+#[inline(never)]
+pub(crate) fn multiply_add<S: Simd>(
+    simd: S,
+    [rows, depth, columns]: [usize; 3],
+    left: Left<'_>,
+    (right, right_row, right_column): Corner<&Matrix>,
+    (out, out_row, out_column): Corner<&mut Matrix>,
+) {
+    if rows == 0 || depth == 0 {
+        return;
+    }
+    let (right_stride, out_stride) = (right.stride, out.stride);
+    let (right, out) = (
+        right.at(right_row, right_column),
+        out.at_mut(out_row, out_column),
+    );
+    assert!(columns.is_multiple_of(LINE));
+    assert!((rows - 1) * left.row_stride + (depth - 1) * left.depth_stride < left.values.len());
+    assert!((depth - 1) * right_stride + columns <= right.len());
+    assert!((rows - 1) * out_stride + columns <= out.len());
+    let mut operands = Operands {
+        left,
+        right,
+        right_stride,
+        out,
+        out_stride,
+        depth,
+    };
+
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let lanes = S::f32s::LEN;
+            let has_32_registers = lanes == 16 || cfg!(target_arch = "aarch64");
+            let mut column = 0;
+            while column < columns {
+                let vectors = match (columns - column) / lanes {
+                    _ if !has_32_registers => 2,
+                    rest if rest % 4 == 0 => 4,
+                    rest => rest.min(3),
+                };
+                // SAFETY: `vectors` never exceeds what is left of `columns`, which is a multiple of
+                // two narrow vectors, and the assertions above cover `rows`, `depth` and `columns`.
+                unsafe {
+                    match vectors {
+                        4 => operands.panel::<S, 4>(simd, rows, column),
+                        3 => operands.panel::<S, 3>(simd, rows, column),
+                        2 => operands.panel::<S, 2>(simd, rows, column),
+                        _ => operands.panel::<S, 1>(simd, rows, column),
+                    }
+                }
+                column += vectors * lanes;
+            }
+        },
+    );
+}
+
+struct Operands<'a> {
+    left: Left<'a>,
+    right: &'a [f32],
+    right_stride: usize,
+    out: &'a mut [f32],
+    out_stride: usize,
+    depth: usize,
+}
+
+impl Operands<'_> {
+    /// Computes `VECTORS` vectors of every row, in tiles of about equal height.
+    ///
+    /// # Safety
+    /// The operands must hold `rows` rows, and `VECTORS` vectors from `column` on.
+    #[inline(always)]
+    unsafe fn panel<S: Simd, const VECTORS: usize>(&mut self, simd: S, rows: usize, column: usize) {
+        let mut row = 0;
+        while row < rows {
+            let height = match rows - row {
+                rest @ ..=TILE_ROWS => rest,
+                rest @ ..=10 => rest.div_ceil(2),
+                _ => TILE_ROWS,
+            };
+            // SAFETY: `row + height <= rows`, and the caller vouches for the columns.
+            unsafe {
+                match height {
+                    6 => self.tile::<S, 6, VECTORS>(simd, row, column),
+                    5 => self.tile::<S, 5, VECTORS>(simd, row, column),
+                    4 => self.tile::<S, 4, VECTORS>(simd, row, column),
+                    3 => self.tile::<S, 3, VECTORS>(simd, row, column),
+                    2 => self.tile::<S, 2, VECTORS>(simd, row, column),
+                    _ => self.tile::<S, 1, VECTORS>(simd, row, column),
+                }
+            }
+            row += height;
+        }
+    }
+
+    /// Keeps a tile of the result in registers over the whole depth. Bounds checks here would
+    /// outnumber the registers left for addresses.
+    ///
+    /// # Safety
+    /// The operands must hold `ROWS` rows from `row` on, and `VECTORS` vectors from `column` on.
+    #[inline(always)]
+    #[allow(
+        clippy::needless_range_loop,
+        reason = "constant ranges unroll into registers"
+    )]
+    unsafe fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+        column: usize,
+    ) {
+        let lanes = S::f32s::LEN;
+        let zero = S::f32s::splat(simd, 0.0);
+        let mut sums = [[zero; VECTORS]; ROWS];
+        for k in 0..self.depth {
+            let mut weights = [zero; VECTORS];
+            for v in 0..VECTORS {
+                let at = k * self.right_stride + column + v * lanes;
+                // SAFETY: `k < depth`, and the caller vouches for the columns.
+                let vector = unsafe { self.right.get_unchecked(at..at + lanes) };
+                weights[v] = S::f32s::from_slice(simd, vector);
+            }
+            for r in 0..ROWS {
+                let at = (row + r) * self.left.row_stride + k * self.left.depth_stride;
+                // SAFETY: `k < depth`, and the caller vouches for the rows.
+                let factor = S::f32s::splat(simd, unsafe { *self.left.values.get_unchecked(at) });
+                for v in 0..VECTORS {
+                    sums[r][v] = factor.mul_add(weights[v], sums[r][v]);
+                }
+            }
+        }
+        for r in 0..ROWS {
+            for v in 0..VECTORS {
+                let at = (row + r) * self.out_stride + column + v * lanes;
+                // SAFETY: the caller vouches for the rows and the columns.
+                let out = unsafe { self.out.get_unchecked_mut(at..at + lanes) };
+                (S::f32s::from_slice(simd, out) + sums[r][v]).store_slice(out);
+            }
+        }
+    }
+}
