@@ -1,0 +1,73 @@
+//! A numbered set of words.
+
+use std::hash::BuildHasher;
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+/// Words in order of arrival. They share one buffer, since millions of `String`s would cost more
+/// in headers and allocations than in text.
+#[derive(Clone, Default)]
+pub(crate) struct Words {
+    text: String,
+    ends: Vec<usize>,
+    table: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+fn word_at<'a>(text: &'a str, ends: &[usize], index: usize) -> &'a str {
+    let start = index.checked_sub(1).map_or(0, |previous| ends[previous]);
+    &text[start..ends[index]]
+}
+
+impl Words {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn get(&self, index: usize) -> &str {
+        word_at(&self.text, &self.ends, index)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn index(&self, word: &str) -> Option<usize> {
+        let is_word = |&index: &u32| self.get(index as usize) == word;
+        let found = self.table.find(self.hasher.hash_one(word), is_word);
+        found.map(|&index| index as usize)
+    }
+
+    /// Returns the word's index, and whether the word is new. Callers stop at
+    /// [`MAX_WORDS`](crate::MAX_WORDS), which keeps every index within `u32`.
+    pub fn insert(&mut self, word: &str) -> (usize, bool) {
+        let Self {
+            text,
+            ends,
+            table,
+            hasher,
+        } = self;
+        let entry = table.entry(
+            hasher.hash_one(word),
+            |&index| word_at(text, ends, index as usize) == word,
+            |&index| hasher.hash_one(word_at(text, ends, index as usize)),
+        );
+        match entry {
+            Entry::Occupied(entry) => (*entry.get() as usize, false),
+            Entry::Vacant(entry) => {
+                let index = ends.len();
+                entry.insert(index as u32);
+                text.push_str(word);
+                ends.push(text.len());
+                (index, true)
+            }
+        }
+    }
+}
+
+impl PartialEq for Words {
+    fn eq(&self, other: &Self) -> bool {
+        self.ends == other.ends && self.text == other.text
+    }
+}
