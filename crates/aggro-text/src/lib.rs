@@ -1,1 +1,42 @@
-//! Normalise and tokenise tweets, keeping offsets into the original.
+//! Normalises and tokenises tweets, keeping offsets into the original.
+//!
+//! ```
+//! use aggro_text::{Case, Kind, Tokenizer};
+//!
+//! let tweet = "@ana CÁLLATE ya!! xD https://example.com/a";
+//! let tokens = Tokenizer::Tweet.tokenize(tweet);
+//! assert_eq!(tokens.joined(), "<user> cállate ya !! xd <url>");
+//!
+//! let shout = tokens.iter().nth(1).unwrap();
+//! assert_eq!((shout.kind, shout.case), (Kind::Word, Case::Upper));
+//! assert_eq!(&tweet[shout.span], "CÁLLATE");
+//! ```
+//!
+//! Text is first [normalised](normalize), so that spellings which a reader cannot tell apart give
+//! the same tokens. [`Kind`] gives the rule for each kind of token.
+//!
+//! # Speed
+//!
+//! Time is linear in the length of the text, and text that is already normal is not copied before
+//! it is scanned. In a loop, pass one [`Tokens`] to [`Tokenizer::tokenize_into`], which reuses its
+//! buffers.
+//!
+//! # Stability
+//!
+//! A saved model's vocabulary is made of these tokens. A change to the rules changes what old
+//! models see, so it needs a new [`Tokenizer`] variant.
+
+mod chars;
+mod document;
+mod emoticon;
+mod link;
+mod normalize;
+mod rewrite;
+mod scan;
+mod tokenizer;
+mod tokens;
+
+pub use document::Document;
+pub use normalize::{has_content, normalize};
+pub use tokenizer::Tokenizer;
+pub use tokens::{Case, Kind, MENTION_TOKEN, Token, Tokens, URL_TOKEN};
