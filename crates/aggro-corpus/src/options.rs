@@ -1,0 +1,111 @@
+//! How to read a source, where its name and header do not say.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crate::error::quote;
+use crate::{Encoding, Error, Result};
+
+/// How a file or a stream is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// A tweet a line, taken as it stands.
+    Text,
+    /// CSV or TSV with a header.
+    Table,
+    /// A JSON object a line.
+    JsonLines,
+}
+
+impl Format {
+    /// The format that a file's extension states. `.txt` states none: spreadsheets use it too.
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        let format = path.extension()?.to_str()?.parse().ok()?;
+        (format != Self::Text).then_some(format)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "text" | "txt" => Ok(Self::Text),
+            "csv" | "tsv" | "tab" | "table" => Ok(Self::Table),
+            "jsonl" | "ndjson" | "json" => Ok(Self::JsonLines),
+            _ => Err(Error::Argument(format!(
+                "{} is not a format; use text, csv, tsv or jsonl",
+                quote(name)
+            ))),
+        }
+    }
+}
+
+/// How to read tweets or feeds. Whatever is left unset is found from the source.
+///
+/// Column names match whatever their case, spaces or punctuation. In JSON Lines they are keys.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// A file with a label a line, or a PAN folder's truth file (default: its `truth.txt`).
+    pub labels: Option<PathBuf>,
+    /// The column that holds the text.
+    pub text_column: Option<String>,
+    /// The column that holds the label.
+    pub label_column: Option<String>,
+    /// The column that holds the author. Naming it groups the rows into feeds.
+    pub author_column: Option<String>,
+    /// The column that holds a tweet's id.
+    pub id_column: Option<String>,
+    /// Which trait of a PAN truth file is the label: 1 is the first after the author's id.
+    /// The default is the last.
+    pub trait_column: Option<usize>,
+    /// What separates a table's cells. A comma, tab, semicolon or `|` is found from the header.
+    pub separator: Option<char>,
+    /// The encoding of files that have no byte-order mark. The default is UTF-8.
+    pub encoding: Option<Encoding>,
+    /// The layout, in place of the one that the file's extension states.
+    pub format: Option<Format>,
+}
+
+macro_rules! setters {
+    ($($field:ident: $value:ty),* $(,)?) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
+        #[must_use]
+        pub fn $field(mut self, $field: $value) -> Self {
+            self.$field = Some($field.into());
+            self
+        }
+    )*};
+}
+
+impl ReadOptions {
+    /// Options with nothing set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        labels: impl Into<PathBuf>,
+        text_column: impl Into<String>,
+        label_column: impl Into<String>,
+        author_column: impl Into<String>,
+        id_column: impl Into<String>,
+        trait_column: usize,
+        separator: char,
+        encoding: Encoding,
+        format: Format,
+    }
+
+    pub(crate) fn names_a_column(&self) -> bool {
+        [
+            &self.text_column,
+            &self.label_column,
+            &self.author_column,
+            &self.id_column,
+        ]
+        .iter()
+        .any(|name| name.is_some())
+    }
+}
