@@ -1,0 +1,12 @@
+//! The bidirectional GRU with author profiles.
+
+mod lexicon;
+mod model;
+pub(crate) mod network;
+mod profiles;
+mod settings;
+mod training;
+mod tuning;
+
+pub use model::BiGruModel;
+pub use settings::BiGruSettings;

@@ -1,0 +1,139 @@
+//! What can be chosen about the BiGRU.
+
+use aggro_neural::{Device, Error, Schedule, require};
+use aggro_text::Tokenizer;
+use serde::{Deserialize, Serialize};
+
+/// How to train a [`BiGruModel`](super::BiGruModel).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BiGruSettings {
+    /// How text becomes tokens.
+    pub tokenizer: Tokenizer,
+    /// Units in each direction.
+    pub hidden: usize,
+    /// Tokens of each text that training reads. Scoring reads them all.
+    pub training_tokens: usize,
+    /// The size of the word vectors that it learns when it is given none.
+    pub vector_dimensions: usize,
+    /// Whether all word vectors are brought to one length.
+    pub rescale_vectors: bool,
+    /// Whether training changes the vectors of the words that it meets.
+    pub tune_vectors: bool,
+    /// How far one step may move a tuned vector's values.
+    pub tuning_rate: f32,
+    /// How many of the profilers' classes χ² keeps as inputs.
+    pub profile_features: usize,
+    /// The share of tokens that training reads as unknown words.
+    pub word_dropout: f32,
+    /// Dropout on the word vectors.
+    pub vector_dropout: f32,
+    /// Dropout before the output layer.
+    pub dropout: f32,
+    /// At 0 all examples weigh the same, and at 1 all classes do.
+    pub class_balance: f32,
+    /// The share of the examples that is held out to tell when to stop; 0 runs every epoch.
+    pub validation_share: f64,
+    /// The most passes over the examples.
+    pub epochs: usize,
+    /// Epochs without a better validation loss before it stops.
+    pub patience: usize,
+    /// Examples in one step.
+    pub batch_size: usize,
+    /// Adam's rate.
+    pub learning_rate: f64,
+    /// About how many epochs the kept weights are averaged over; 0 keeps the latest.
+    pub averaging: f32,
+    /// The same seed and vectors give the same model, on any number of threads.
+    pub seed: u64,
+    /// Where it trains, and then scores. A model file does not keep it.
+    #[serde(skip)]
+    pub device: Device,
+}
+
+impl Default for BiGruSettings {
+    fn default() -> Self {
+        Self {
+            tokenizer: Tokenizer::Tweet,
+            training_tokens: 512,
+            rescale_vectors: true,
+            tune_vectors: true,
+            word_dropout: 0.05,
+            vector_dropout: 0.3,
+            class_balance: 0.5,
+            learning_rate: 2e-3,
+            averaging: 1.0,
+            ..Self::paper()
+        }
+    }
+}
+
+impl BiGruSettings {
+    /// The paper's: words only, 86 of them, frozen vectors. Where it is silent, Keras's defaults.
+    pub fn paper() -> Self {
+        Self {
+            tokenizer: Tokenizer::Words,
+            hidden: 128,
+            training_tokens: 86,
+            vector_dimensions: 100,
+            rescale_vectors: false,
+            tune_vectors: false,
+            tuning_rate: 0.05,
+            profile_features: 3,
+            word_dropout: 0.0,
+            vector_dropout: 0.0,
+            dropout: 0.1,
+            class_balance: 0.0,
+            validation_share: 0.1,
+            epochs: 30,
+            patience: 3,
+            batch_size: 32,
+            learning_rate: 1e-3,
+            averaging: 0.0,
+            seed: 0,
+            device: Device::default(),
+        }
+    }
+
+    pub(super) fn schedule(&self) -> Schedule {
+        let &Self {
+            epochs,
+            patience,
+            batch_size,
+            learning_rate,
+            averaging,
+            ..
+        } = self;
+        Schedule {
+            epochs,
+            patience,
+            batch_size,
+            learning_rate,
+            averaging,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        require(
+            (1..=2048).contains(&self.hidden),
+            "hidden",
+            "from 1 to 2,048",
+        )?;
+        require(self.training_tokens > 0, "training_tokens", "1 or more")?;
+        for (name, share) in [
+            ("tuning_rate", self.tuning_rate),
+            ("word_dropout", self.word_dropout),
+            ("vector_dropout", self.vector_dropout),
+            ("dropout", self.dropout),
+            ("validation_share", self.validation_share as f32),
+        ] {
+            require((0.0..1.0).contains(&share), name, "at least 0 and below 1")?;
+        }
+        require(
+            (0.0..=1.0).contains(&self.class_balance),
+            "class_balance",
+            "from 0 to 1",
+        )?;
+        self.schedule().check()
+    }
+}

@@ -1,0 +1,67 @@
+//! A recurrent layer's weights as a burn module.
+
+use std::sync::Arc;
+
+use aggro_kernels::{Batch, Layer};
+use aggro_neural::Random;
+use burn::module::Param;
+use burn::prelude::*;
+
+use crate::scan::{Packed, Plan, scan};
+
+/// A GRU or LSTM layer that runs as one fused operation, on sequences of any lengths.
+#[derive(Module, Debug)]
+pub struct Recurrence {
+    /// A row for each input, the last of which is a constant 1: that row is the bias.
+    pub(crate) input: Param<Tensor<2>>,
+    recurrent: Param<Tensor<2>>,
+    #[module(skip)]
+    pub(crate) layer: Layer,
+    /// Kept between calls once the weights no longer change.
+    #[module(skip)]
+    packed: Option<Packed>,
+}
+
+impl Recurrence {
+    /// It has no bias of its own: count a constant 1 among the `inputs` for that.
+    pub fn new(layer: Layer, inputs: usize, random: &mut Random, device: &Device) -> Self {
+        Self {
+            input: random.weights(inputs, layer.gate_width(), device),
+            recurrent: random.weights(layer.hidden, layer.gate_width(), device),
+            layer,
+            packed: None,
+        }
+    }
+
+    /// Promises that the weights are final.
+    pub(crate) fn settle(&mut self) {
+        self.packed = Some(Packed::default());
+    }
+
+    /// The gate inputs of each row of inputs.
+    pub fn project(&self, rows: Tensor<2>) -> Tensor<2> {
+        rows.matmul(self.input.val())
+    }
+
+    /// Reads tokens that name rows from [`project`](Self::project).
+    pub fn read_projected(&self, projected: Tensor<2>, batch: Batch) -> Tensor<2> {
+        let plan = Plan {
+            layer: self.layer,
+            batch: Arc::new(batch),
+            packed: self.packed.clone().unwrap_or_default(),
+        };
+        scan(projected, self.recurrent.val(), plan)
+    }
+
+    /// Reads tokens that name rows of the batch's own features.
+    pub fn read_features(&self, batch: Batch) -> Tensor<2> {
+        self.read_projected(self.input.val(), batch)
+    }
+}
+
+/// Dropout factors for rows of inputs, which spare the constant that ends each row.
+pub(crate) fn input_masks(noise: &mut Random, rows: usize, width: usize, rate: f32) -> Vec<f32> {
+    let mut masks = noise.mask(rows * width, rate);
+    masks.chunks_mut(width).for_each(|row| row[width - 1] = 1.0);
+    masks
+}
