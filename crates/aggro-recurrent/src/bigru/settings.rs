@@ -58,10 +58,11 @@ impl Default for BiGruSettings {
             training_tokens: 512,
             rescale_vectors: true,
             tune_vectors: true,
-            word_dropout: 0.05,
-            vector_dropout: 0.3,
+            word_dropout: 0.1,
+            vector_dropout: 0.5,
             class_balance: 0.5,
-            learning_rate: 2e-3,
+            patience: 2,
+            learning_rate: 4e-3,
             averaging: 1.0,
             ..Self::paper()
         }
@@ -78,7 +79,7 @@ impl BiGruSettings {
             vector_dimensions: 100,
             rescale_vectors: false,
             tune_vectors: false,
-            tuning_rate: 0.05,
+            tuning_rate: 0.02,
             profile_features: 3,
             word_dropout: 0.0,
             vector_dropout: 0.0,
