@@ -18,6 +18,21 @@ pub enum Error {
         /// The cargo feature that adds it.
         feature: &'static str,
     },
+    /// No graphics adapter can run the networks.
+    #[error(
+        "no usable GPU was found ({cause}); install a Vulkan, Metal or DirectX 12 driver for it, \
+         or choose another device"
+    )]
+    NoGpu {
+        /// What wgpu reported, or what the adapter lacks.
+        cause: String,
+    },
+    /// A name that no device has.
+    #[error("there is no device called {name:?}; choose cpu, ndarray or gpu")]
+    UnknownDevice {
+        /// The name given.
+        name: String,
+    },
     /// The examples and their classes differ in number.
     #[error("there are {examples} examples but {classes} labels; give one label for each example")]
     LabelCount {
