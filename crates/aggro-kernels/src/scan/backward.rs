@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::forward::{Forward, Pass};
 use super::group::Group;
-use super::step::{Carried, Step, Tape};
+use super::step::{Carried, Step};
+use super::tape::Tape;
 use super::{Cell, Gradients, gru, lstm};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
@@ -24,8 +25,10 @@ pub(super) fn flushed<S: Simd>(simd: S, gradient: S::f32s) -> S::f32s {
 /// One group's gradients in one direction, padded.
 pub(super) struct Contribution {
     recurrent: Matrix,
-    /// A row for each feature or, with no features, for each token of each step.
-    source: Matrix,
+    /// Of the input weights, when the batch has features.
+    input: Matrix,
+    /// When it has none, the tape, which holds each token's gradient.
+    tape: Option<Tape>,
 }
 
 impl Pass<'_> {
@@ -113,39 +116,51 @@ impl Pass<'_> {
             add(&tape.reset, fed_columns, width, &mut recurrent);
             add(&tape.features, 0, width, &mut input);
         }
-        let source = if self.batch.features.is_some() {
-            input
-        } else {
-            tape.gates
-        };
-        Contribution { recurrent, source }
+        let mut tape = Some(tape);
+        if self.batch.features.is_some() {
+            tape.take().into_iter().for_each(Tape::recycle);
+        }
+        Contribution {
+            recurrent,
+            input,
+            tape,
+        }
     }
 
     #[inline(always)]
     pub fn accumulate(
         &self,
         group: &Group<'_>,
-        contributions: &[Contribution],
+        contributions: Vec<Contribution>,
         total: &mut Gradients,
     ) {
         let (layer, width) = (self.layer, self.layer.gate_width());
-        for (direction, Contribution { recurrent, source }) in contributions.iter().enumerate() {
+        for (
+            direction,
+            Contribution {
+                recurrent,
+                input,
+                tape,
+            },
+        ) in contributions.into_iter().enumerate()
+        {
             for (unit, row) in total.recurrent.chunks_mut(width).enumerate() {
                 layer.add_unpadded(direction, recurrent.row(unit), row);
             }
-            if self.batch.features.is_some() {
+            let Some(tape) = tape else {
                 for (feature, row) in total.source.chunks_mut(width).enumerate() {
-                    layer.add_unpadded(direction, source.row(feature), row);
+                    layer.add_unpadded(direction, input.row(feature), row);
                 }
                 continue;
-            }
+            };
             for step in 0..group.steps() {
                 for member in 0..group.running(step) {
                     let row =
                         &mut total.source[group.token(direction, step, member) * width..][..width];
-                    layer.add_unpadded(direction, source.row(group.offset(step) + member), row);
+                    layer.add_unpadded(direction, tape.gates.row(group.offset(step) + member), row);
                 }
             }
+            tape.recycle();
         }
     }
 }

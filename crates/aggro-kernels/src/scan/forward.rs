@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::group::Group;
 use super::pooling::Pooling;
-use super::step::{Carried, Step, Tape};
+use super::step::{Carried, Step};
+use super::tape::Tape;
 use super::{Batch, Cell, Layer, Readout, gru, lstm};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};

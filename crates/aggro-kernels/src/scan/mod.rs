@@ -9,6 +9,7 @@ mod layer;
 mod lstm;
 mod pooling;
 mod step;
+mod tape;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
@@ -17,6 +18,7 @@ pub use self::batch::{Batch, Features};
 use self::forward::{Forward, Pass};
 use self::group::Group;
 pub use self::layer::{Cell, Layer, Readout};
+use self::tape::Tape;
 use crate::InstructionSet;
 use crate::matrix::Matrix;
 
@@ -66,10 +68,12 @@ impl Scan {
     /// Gives a row of [`Layer::output_width`] values for each sequence.
     pub fn forward(&self, source: &[f32], batch: &Batch) -> Vec<f32> {
         let (pass, groups) = (self.pass(source, batch), Group::split(batch));
-        let readouts: Vec<_> = groups
-            .par_iter()
-            .map(|group| self.run(&pass, group, false).output)
-            .collect();
+        let read_out = |group| {
+            let forward = self.run(&pass, group, false);
+            forward.tapes.into_iter().for_each(Tape::recycle);
+            forward.output
+        };
+        let readouts: Vec<_> = groups.par_iter().map(read_out).collect();
 
         let width = self.layer.output_width();
         let mut output = vec![0.0; batch.len() * width];
@@ -104,7 +108,7 @@ impl Scan {
             source: vec![0.0; source.len()],
             recurrent: vec![0.0; self.layer.hidden * self.layer.gate_width()],
         };
-        for (group, contributions) in groups.iter().zip(&contributions) {
+        for (group, contributions) in groups.iter().zip(contributions) {
             dispatch!(level, _ => pass.accumulate(group, contributions, &mut total));
         }
         total
