@@ -108,7 +108,8 @@ fn word_in_context(text: &str, start: usize, mut end: usize, mut classes: u8) ->
     if end == start + 1 && classes == Class::Digit as u8 && text[end..].starts_with(KEYCAP) {
         return Piece::new(start, end + KEYCAP.len_utf8(), Kind::Emoji);
     }
-    while let Some(length) = connector(&text[end..], classes) {
+    let is_retweet = text[start..end].eq_ignore_ascii_case("rt");
+    while !is_retweet && let Some(length) = connector(&text[end..], classes) {
         classes |= Class::Symbol as u8;
         end = run_end(text, end + length, &mut classes);
     }

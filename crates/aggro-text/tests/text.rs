@@ -84,6 +84,7 @@ fn urls_end_before_the_sentence_goes_on() {
 fn mentions_hashtags_and_the_placeholders_of_corpora() {
     assert_tokens(&[
         ("RT @_Ana_1: .@José @ casa", "rt <user> : . <user> @ casa"),
+        ("RT@ana", "rt <user>"),
         ("#Año_Nuevo#2x1 ##ya #", "#año_nuevo #2x1 # #ya #"),
         (
             "@USUARIO@USUARIO hola@user <user> #USER#",
