@@ -116,7 +116,7 @@ impl Error {
 }
 
 /// How many names a message shows before it counts the rest.
-pub(crate) const SHOWN: usize = 10;
+pub(crate) const SHOWN: usize = 5;
 
 /// Users' text for a message: quoted, cut short, and with terminal controls escaped.
 pub(crate) fn quote(text: &str) -> String {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::quote;
 use crate::{Error, Result};
 
@@ -32,7 +34,7 @@ pub(crate) struct LabelCheck {
 
 impl LabelCheck {
     pub(crate) fn accept(&mut self, label: &str, path: &Path, line: usize) -> Result<String> {
-        let label = label.trim();
+        let label = &tidy(label);
         if label.is_empty() {
             return Err(Error::line(
                 path,
@@ -60,6 +62,17 @@ impl LabelCheck {
     }
 }
 
-fn fold(label: &str) -> String {
-    aggro_text::normalize(label.strip_suffix(".0").unwrap_or(label)).to_lowercase()
+/// A label or an author without the differences that cannot be seen: edge spaces, and accents
+/// that some systems store apart from their letters.
+pub(crate) fn tidy(name: &str) -> String {
+    name.trim().nfc().collect()
+}
+
+/// What two spellings share if they are probably meant as one: `Yes` and `yes.`, `1` and `1.0`.
+pub(crate) fn fold(name: &str) -> String {
+    let name = name
+        .strip_suffix(".0")
+        .unwrap_or(name)
+        .trim_end_matches('.');
+    aggro_text::normalize(name).to_lowercase()
 }

@@ -40,6 +40,7 @@
 
 mod corpus;
 mod error;
+mod group;
 mod labels;
 mod lines;
 mod options;

@@ -70,7 +70,7 @@ fn decode(
     }
     let decoder = DecodeReaderBytesBuilder::new()
         .encoding(encoding)
-        .utf8_passthru(true)
+        .utf8_passthru(encoding.is_none())
         .strip_bom(true)
         .bom_override(true)
         .build(bytes);

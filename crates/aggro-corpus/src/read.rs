@@ -1,12 +1,12 @@
 //! Reads labelled data into memory.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use crate::error::{SHOWN, list, quote};
+use crate::group::group_by_author;
 use crate::labels::LabelCheck;
 use crate::rows::{Needs, Row, Rows};
-use crate::{Corpus, Error, Feed, Feeds, Line, Lines, ReadOptions, Result, Tweets, pan};
+use crate::{Corpus, Error, Feeds, Line, Lines, ReadOptions, Result, Tweets, pan};
 
 /// A label column that nobody named holds ids, not classes, if it has more values than this.
 const MOST_GUESSED_CLASSES: usize = 50;
@@ -30,7 +30,14 @@ impl ReadOptions {
                 "this is a folder, but labelled tweets come in a file",
             ));
         }
-        let (rows, notices) = self.labelled_rows(path, false)?;
+        let (rows, mut notices) = self.labelled_rows(path, false)?;
+        let mut empty = rows.iter().filter(|row| is_blank(row));
+        if let Some(Row { line, .. }) = empty.next() {
+            let (path, count, total) = (path.display(), 1 + empty.count(), rows.len());
+            notices.push(format!(
+                "{path}: {count} of {total} tweets are empty, the first on line {line}"
+            ));
+        }
         let mut tweets = Tweets {
             notices,
             ..Tweets::default()
@@ -51,8 +58,11 @@ impl ReadOptions {
         let (labelled, mut notices) = if path.is_dir() {
             pan::read_labelled(path, self)?
         } else {
-            let (rows, notices) = self.labelled_rows(path, true)?;
-            (group_by_author(rows.into_iter().map(Ok), path)?, notices)
+            let (rows, mut notices) = self.labelled_rows(path, true)?;
+            (
+                group_by_author(rows.into_iter().map(Ok), path, &mut notices)?,
+                notices,
+            )
         };
         let (kept, silent): (Vec<_>, Vec<_>) =
             labelled.into_iter().partition(|(feed, _)| feed.has_text());
@@ -136,7 +146,6 @@ impl ReadOptions {
         label_path: &Path,
     ) -> Result<Vec<Row>> {
         let mut labels = Lines::open(label_path, self.encoding)?.collect::<Result<Vec<Line>>>()?;
-        let is_blank = |row: &Row| row.text.trim().is_empty();
         // Editors add blank lines at the end, but an empty last tweet that has a label is real.
         while labels.pop_if(|line| line.is_blank()).is_some() {}
         while rows.len() > labels.len() && rows.pop_if(|row| is_blank(row)).is_some() {}
@@ -162,50 +171,6 @@ impl ReadOptions {
     }
 }
 
-/// Each author's feed and label, in the order of their first rows.
-pub(crate) fn group_by_author(
-    rows: impl Iterator<Item = Result<Row>>,
-    path: &Path,
-) -> Result<Vec<(Feed, String)>> {
-    let mut feeds: Vec<(Feed, String)> = Vec::new();
-    let mut first_seen = HashMap::new();
-    for row in rows {
-        let Row {
-            line,
-            text,
-            label,
-            author,
-            ..
-        } = row?;
-        if author.is_empty() {
-            return Err(Error::line(
-                path,
-                line,
-                "the author is empty; add one or remove the row",
-            ));
-        }
-        let &mut (index, first_line) = first_seen.entry(author).or_insert_with_key(|author| {
-            feeds.push((
-                Feed {
-                    id: author.clone(),
-                    ..Feed::default()
-                },
-                label.clone(),
-            ));
-            (feeds.len() - 1, line)
-        });
-        let (feed, first_label) = &mut feeds[index];
-        if label != *first_label {
-            let problem = format!(
-                "the author {} has the label {} here but {} on line {first_line}; a feed has one \
-                 label, so check the label and author columns",
-                quote(&feed.id),
-                quote(&label),
-                quote(first_label)
-            );
-            return Err(Error::line(path, line, problem));
-        }
-        feed.tweets.push(text);
-    }
-    Ok(feeds)
+fn is_blank(row: &Row) -> bool {
+    row.text.trim().is_empty()
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::vec;
 
-use crate::read::group_by_author;
+use crate::group::group_by_author;
 use crate::rows::{Needs, Rows};
 use crate::{Encoding, Feed, Lines, ReadOptions, Record, Result, pan};
 
@@ -75,10 +75,10 @@ impl ReadOptions {
             author: self.author_column.is_some(),
         };
         let mut rows = Rows::new(lines, self, needs)?;
-        let notices = std::mem::take(&mut rows.notices);
+        let mut notices = std::mem::take(&mut rows.notices);
         let source = if needs.author {
             let path = rows.path().to_owned();
-            Source::Grouped(group_by_author(rows, &path)?.into_iter())
+            Source::Grouped(group_by_author(rows, &path, &mut notices)?.into_iter())
         } else {
             Source::Rows(rows)
         };

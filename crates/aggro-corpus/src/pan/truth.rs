@@ -24,7 +24,7 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Vec<(String, St
         let mut cells: Vec<&str> = line
             .text
             .split(separator.unwrap_or(SEPARATORS[0]))
-            .map(str::trim)
+            .map(|cell| cell.trim().trim_matches('"'))
             .collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         let Some((&id, traits)) = cells.split_first() else {

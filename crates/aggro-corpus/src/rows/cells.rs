@@ -97,3 +97,11 @@ pub(super) fn is_well_quoted(source: &str, cells: &[String]) -> bool {
         })
         .is_some()
 }
+
+/// The number of cells, less the blank ones at the end.
+pub(super) fn filled_width(cells: &[String]) -> usize {
+    cells
+        .iter()
+        .rposition(|cell| !cell.trim().is_empty())
+        .map_or(0, |last| last + 1)
+}

@@ -120,12 +120,23 @@ impl Columns {
     }
 }
 
-/// Whether a cell is the name of the text column, and so marks its row as the header.
+/// Whether a cell is the name of the text column.
 pub(super) fn is_text_name(cell: &str, options: &ReadOptions) -> bool {
     match &options.text_column {
         Some(name) => is_named(cell, name),
         None => TEXT.is_usual(cell),
     }
+}
+
+/// Whether a cell is the name of the label, author or id column.
+pub(super) fn is_other_name(cell: &str, options: &ReadOptions) -> bool {
+    let named = [
+        &options.label_column,
+        &options.author_column,
+        &options.id_column,
+    ];
+    named.into_iter().flatten().any(|name| is_named(cell, name))
+        || [LABEL, AUTHOR, ID].iter().any(|role| role.is_usual(cell))
 }
 
 impl Role {
@@ -183,7 +194,7 @@ impl Header<'_> {
         match found[..] {
             [index] => Ok(self.take(index)),
             [] => Err(self.error(format!(
-                "name the {role} column, since none is called \"{role}\""
+                "name the {role} column, since no unused one has a usual name for it"
             ))),
             _ => {
                 let rivals: Vec<&String> = found.iter().map(|&index| &self.names[index]).collect();

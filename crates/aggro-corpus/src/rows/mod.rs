@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod header;
 mod json;
 mod table;
 
@@ -11,6 +12,7 @@ pub use cells::MAX_COLUMNS;
 pub(crate) use columns::Columns;
 use table::Table;
 
+use crate::labels::tidy;
 use crate::{Error, Format, Lines, ReadOptions, Result};
 
 /// The columns that a caller must have, beside the text.
@@ -113,7 +115,7 @@ impl Rows {
             };
             Row {
                 id,
-                author: row.author.trim().to_owned(),
+                author: tidy(&row.author),
                 ..row
             }
         }))
