@@ -1,0 +1,79 @@
+//! `aggro inspect`.
+
+use std::io;
+use std::path::PathBuf;
+
+use aggro_profile::Role;
+use clap::Args;
+use serde_json::Value;
+
+use super::load_model;
+use crate::failure::Failure;
+use crate::output::{write_json, write_table};
+
+#[derive(Debug, Args)]
+pub struct Inspect {
+    /// A model file [default: the embedded Spanish detector]
+    model: Option<PathBuf>,
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub fn run(&self) -> Result<(), Failure> {
+        let summary = load_model(self.model.as_deref())?.summary();
+        let out = &mut io::stdout().lock();
+        if self.json {
+            return Ok(write_json(out, &summary)?);
+        }
+        let role = match summary.role {
+            Role::Detector => "detector of single tweets".to_owned(),
+            Role::Profiler { min_tokens } => {
+                format!("profiler of feeds; abstains below {min_tokens} tokens")
+            }
+        };
+        let mut rows = vec![
+            vec!["kind".to_owned(), summary.kind.to_string()],
+            vec!["role".to_owned(), role],
+        ];
+        for (label, count) in &summary.labels {
+            let is_aggressive = summary.aggressive_labels.contains(label);
+            let remark = if is_aggressive {
+                ", means aggression"
+            } else {
+                ""
+            };
+            rows.push(vec![
+                "label".to_owned(),
+                format!("{label} ({count} examples{remark})"),
+            ]);
+        }
+        add_rows("", &summary.details, &mut rows);
+        Ok(write_table(out, &rows)?)
+    }
+}
+
+/// A row for each value, named by its path.
+fn add_rows(name: &str, value: &Value, rows: &mut Vec<Vec<String>>) {
+    match value {
+        Value::Object(fields) => {
+            for (field, value) in fields {
+                add_rows(
+                    format!("{name}.{field}").trim_start_matches('.'),
+                    value,
+                    rows,
+                );
+            }
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            rows.extend(
+                items
+                    .iter()
+                    .map(|item| vec![name.to_owned(), item.to_string()]),
+            );
+        }
+        Value::String(text) => rows.push(vec![name.to_owned(), text.clone()]),
+        other => rows.push(vec![name.to_owned(), other.to_string()]),
+    }
+}

@@ -1,0 +1,158 @@
+//! `aggro predict`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use aggro_profile::corpus::{Records, pan};
+use aggro_profile::{Evidence, Model, Prediction, Record, Role};
+use clap::Args;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{ChosenModel, Context, open_records};
+use crate::batches::Batches;
+use crate::failure::Failure;
+use crate::output::{printable, write_json};
+
+/// How many features `--explain` lists.
+const EVIDENCE_LIMIT: usize = 10;
+/// How much of a tweet a terminal shows.
+const SHOWN_CHARACTERS: usize = 60;
+
+#[derive(Debug, Args)]
+pub struct Predict {
+    /// A text file, CSV, TSV, JSON Lines or a PAN folder; - reads standard input
+    data: PathBuf,
+    #[command(flatten)]
+    model: ChosenModel,
+    /// List the features that weighed most
+    #[arg(long)]
+    explain: bool,
+    /// Print JSON lines even at a terminal
+    #[arg(long)]
+    json: bool,
+    /// Also write PAN's answers there, one XML file for each author
+    #[arg(long, value_name = "FOLDER", requires = "model")]
+    pan_answers: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    id: &'a str,
+    #[serde(flatten)]
+    prediction: &'a Prediction,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Vec<Evidence>>,
+}
+
+impl Predict {
+    pub fn run(&self, context: &Context) -> Result<(), Failure> {
+        let model = self.model.load(context)?;
+        let records = self.open(&model, context)?;
+        let mut out = io::stdout().lock();
+        let as_json = self.json || !out.is_terminal();
+        for batch in Batches::read(records) {
+            let batch = batch?;
+            let predictions = model.predict(&batch)?;
+            if let Some(folder) = &self.pan_answers {
+                write_answers(folder, &batch, &predictions, context)?;
+            }
+            let printed = (batch.par_iter().zip(&predictions))
+                .try_fold(Vec::new, |mut text, (record, prediction)| {
+                    let evidence = self.explain.then(|| model.explain(record, EVIDENCE_LIMIT));
+                    let line = Line {
+                        id: record.id(),
+                        prediction,
+                        evidence: evidence.transpose()?,
+                    };
+                    if as_json {
+                        write_json(&mut text, &line)?;
+                    } else {
+                        line.write_row(&mut text, record)?;
+                    }
+                    Ok(text)
+                })
+                .collect::<Result<Vec<Vec<u8>>, Failure>>()?;
+            match printed
+                .iter()
+                .try_for_each(|text| out.write_all(text))
+                .and_then(|()| out.flush())
+            {
+                // The answer files are wanted even when the lines no longer are.
+                Err(cause)
+                    if cause.kind() == io::ErrorKind::BrokenPipe && self.pan_answers.is_some() => {}
+                written => written?,
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&self, model: &Model, context: &Context) -> Result<Records, Failure> {
+        let records = open_records(&context.reading, &self.data, &context.reporter)?;
+        if self.pan_answers.is_some() {
+            let has_pan_labels = model
+                .labels()
+                .iter()
+                .all(|label| pan::author_type(label).is_some());
+            if !records.yields_feeds() || !has_pan_labels {
+                return Err(Failure::Usage(
+                    "--pan-answers needs authors' feeds, and a model whose labels are among bot, \
+                     human, female and male"
+                        .to_owned(),
+                ));
+            }
+        }
+        if model.role() != Role::Detector && !records.yields_feeds() {
+            context.reporter.note(
+                "this model profiles authors, and takes each tweet as a feed of one; \
+                 --author-column groups a table's rows into feeds",
+            );
+        }
+        Ok(records)
+    }
+}
+
+impl Line<'_> {
+    fn write_row(&self, out: &mut impl Write, record: &Record) -> io::Result<()> {
+        let label = self.prediction.label();
+        let answer = match label.zip(label.and_then(|label| self.prediction.probability_of(label)))
+        {
+            Some((label, probability)) => format!("{:<15} {probability:.3}", printable(label)),
+            None => format!("{:<21}", "(too little text)"),
+        };
+        let shown = match record {
+            Record::Tweet { text, .. } => text.chars().take(SHOWN_CHARACTERS).collect(),
+            Record::Feed(feed) => format!("{} tweets", feed.tweets.len()),
+        };
+        writeln!(
+            out,
+            "{:>4}  {answer}  {}",
+            printable(self.id),
+            printable(&shown)
+        )?;
+        for Evidence { feature, weight } in self.evidence.iter().flatten() {
+            writeln!(out, "      {weight:+.3}  {}", printable(feature))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_answers(
+    folder: &Path,
+    records: &[Record],
+    predictions: &[Prediction],
+    context: &Context,
+) -> Result<(), Failure> {
+    for (record, prediction) in records.iter().zip(predictions) {
+        if let (Record::Feed(feed), Some(label)) = (record, prediction.label()) {
+            let answer = pan::Answer::from_label(&feed.id, feed.language.as_deref(), label)?;
+            pan::write_answer(folder, &answer)?;
+        } else {
+            let id = record.id();
+            context.reporter.note(&format!(
+                "the author {id:?} has too little text, and gets no answer"
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! A model of single tweets.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use aggro_corpus::Tweets;
+use aggro_linear::Evidence;
+use aggro_store::{Reader, Stored, Writer};
+use aggro_text::Document;
+
+use crate::{Error, Evaluation, Model, Result, Role, Verdict};
+
+/// Tells whether a tweet is aggressive, or gives it any other labels that it was trained on.
+///
+/// It is immutable and cheap to clone, and any number of threads may share it.
+#[derive(Clone, Debug)]
+pub struct Detector(pub(crate) Model);
+
+impl Detector {
+    /// The embedded Spanish detector, with the labels `aggressive` and `not-aggressive`. It needs
+    /// no file and no network, and is unpacked once.
+    ///
+    /// ```
+    /// let detector = aggro_profile::Detector::spanish();
+    /// assert!(detector.detect("cállate, pinche idiota").is_aggressive());
+    /// assert!(!detector.detect("qué rico quedó el pozole").is_aggressive());
+    /// ```
+    #[cfg(feature = "starter")]
+    pub fn spanish() -> Self {
+        static SPANISH: std::sync::LazyLock<Detector> = std::sync::LazyLock::new(|| {
+            aggro_store::from_bytes(include_bytes!("../models/spanish.aggro"))
+                .expect("the embedded model is a detector in this release's format")
+        });
+        SPANISH.clone()
+    }
+
+    /// Loads a model of any kind that was trained on tweets.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(aggro_store::load(path)?)
+    }
+
+    /// Saves it as one file. A file already there stays whole unless this succeeds.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.0.save(path)
+    }
+
+    /// Judges one tweet. An empty one, or one of punctuation alone, is never aggressive.
+    pub fn detect(&self, text: &str) -> Verdict {
+        Verdict(self.0.predict_document(Document::Tweet(text)))
+    }
+
+    /// Judges many tweets in parallel, on rayon's current pool. The verdicts keep their order.
+    pub fn detect_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Verdict> {
+        let documents: Vec<_> = texts
+            .iter()
+            .map(|text| Document::Tweet(text.as_ref()))
+            .collect();
+        let predictions = self.0.predict_documents(&documents);
+        predictions.into_iter().map(Verdict).collect()
+    }
+
+    /// The `limit` features that weighed most for or against the verdict's label, heaviest first.
+    /// [`Model::explain`] tells how a network is explained.
+    pub fn explain(&self, text: &str, limit: usize) -> Vec<Evidence> {
+        self.0.explain_document(Document::Tweet(text), limit)
+    }
+
+    /// Its labels, sorted.
+    pub fn labels(&self) -> &[String] {
+        self.0.labels()
+    }
+
+    /// The labels that [`Verdict::is_aggressive`] and [`Verdict::probability`] speak of.
+    ///
+    /// They are those named in training, or else those whose names leave no doubt: `aggressive`,
+    /// `offensive`, `agresivo` and the like, or `1`, `true` or `yes` as one of two answers. With
+    /// labels such as `0`, `1` and `2` there are none until you name them.
+    pub fn aggressive_labels(&self) -> Vec<&str> {
+        self.0.labels.aggressive_names()
+    }
+
+    /// The same detector, with these as its aggressive labels.
+    pub fn with_aggressive_labels(
+        mut self,
+        labels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self> {
+        let named: Vec<String> = labels.into_iter().map(Into::into).collect();
+        Arc::make_mut(&mut self.0.labels).mark_aggressive(&named)?;
+        Ok(self)
+    }
+
+    /// Scores it on tweets that carry its own labels. Any other label is an error.
+    pub fn evaluate(&self, tweets: &Tweets) -> Result<Evaluation> {
+        self.0.evaluate(tweets)
+    }
+
+    /// The model inside, for what detectors and profilers share.
+    pub fn as_model(&self) -> &Model {
+        &self.0
+    }
+}
+
+impl From<Detector> for Model {
+    fn from(detector: Detector) -> Self {
+        detector.0
+    }
+}
+
+impl TryFrom<Model> for Detector {
+    type Error = Error;
+
+    fn try_from(model: Model) -> Result<Self> {
+        match model.role {
+            Role::Detector => Ok(Self(model)),
+            Role::Profiler { .. } => Err(Error::Mismatch(
+                "this is a profiler of authors' feeds, not a detector of tweets",
+            )),
+        }
+    }
+}
+
+impl Stored for Detector {
+    fn store(&self, out: &mut Writer) {
+        self.0.store(out);
+    }
+
+    fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        Self::try_from(Model::restore(from)?)
+            .map_err(|error| from.invalid(format_args!("{error}; load it as a `Profiler`")))
+    }
+}

@@ -1,0 +1,48 @@
+//! The shapes of labelled data, and the model that each gives.
+
+use aggro_corpus::{Corpus, Feeds, Tweets};
+use aggro_text::Document;
+
+use crate::{Detector, Model, Profiler};
+
+/// Data to train or score on: [`Tweets`], [`Feeds`], or a [`Corpus`] that is either.
+pub trait Labelled: sealed::Examples {
+    /// What training on it gives: a [`Detector`], a [`Profiler`], or a [`Model`] that is either.
+    type Fitted;
+
+    #[doc(hidden)]
+    fn fitted(model: Model, _: sealed::Private) -> Self::Fitted;
+}
+
+pub(crate) mod sealed {
+    use aggro_text::Document;
+
+    /// Keeps other crates from wrapping a model in the wrong role.
+    pub struct Private;
+
+    pub trait Examples {
+        fn examples(&self) -> (Vec<Document<'_>>, &[String]);
+    }
+}
+
+macro_rules! labelled {
+    ($data:ty => $fitted:ty, $wrap:expr) => {
+        impl sealed::Examples for $data {
+            fn examples(&self) -> (Vec<Document<'_>>, &[String]) {
+                (self.documents(), self.labels())
+            }
+        }
+
+        impl Labelled for $data {
+            type Fitted = $fitted;
+
+            fn fitted(model: Model, _: sealed::Private) -> $fitted {
+                $wrap(model)
+            }
+        }
+    };
+}
+
+labelled!(Tweets => Detector, Detector);
+labelled!(Feeds => Profiler, Profiler);
+labelled!(Corpus => Model, std::convert::identity);

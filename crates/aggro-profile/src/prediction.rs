@@ -1,0 +1,119 @@
+//! What a model answers.
+
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::labels::Labels;
+
+/// Any [`Model`](crate::Model)'s answer for one tweet or feed.
+///
+/// It serialises as `{"label": "1", "probabilities": {"0": 0.08, "1": 0.92}}`. An abstention has
+/// `"label": null` and `"abstained": true`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    pub(crate) labels: Arc<Labels>,
+    pub(crate) probabilities: Vec<f32>,
+    pub(crate) abstained: bool,
+}
+
+impl Prediction {
+    /// The most probable label, unless a profiler abstained.
+    pub fn label(&self) -> Option<&str> {
+        (!self.abstained).then(|| self.likeliest_label())
+    }
+
+    /// Each label with its probability, in the labels' sorted order.
+    pub fn probabilities(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
+        let names = self.labels.names.iter().map(String::as_str);
+        names.zip(self.probabilities.iter().copied())
+    }
+
+    /// The probability of one label, if the model has it.
+    pub fn probability_of(&self, label: &str) -> Option<f32> {
+        Some(self.probabilities[self.labels.class_of(label)?])
+    }
+
+    /// The first of the most probable classes.
+    pub(crate) fn likeliest(&self) -> usize {
+        let by_probability =
+            |&a: &usize, &b: &usize| self.probabilities[b].total_cmp(&self.probabilities[a]);
+        (0..self.probabilities.len())
+            .min_by(by_probability)
+            .unwrap_or(0)
+    }
+
+    fn likeliest_label(&self) -> &str {
+        &self.labels.names[self.likeliest()]
+    }
+
+    pub(crate) fn is_aggressive(&self) -> bool {
+        self.labels.is_aggressive(self.likeliest())
+    }
+
+    pub(crate) fn aggressive_probability(&self) -> f32 {
+        let classes = self.labels.aggressive.iter();
+        let total = classes.fold(0.0, |total, &class| total + self.probabilities[class]);
+        total.min(1.0)
+    }
+}
+
+impl Serialize for Prediction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(2 + usize::from(self.abstained)))?;
+        map.serialize_entry("label", &self.label())?;
+        map.serialize_entry("probabilities", &ByLabel(self))?;
+        if self.abstained {
+            map.serialize_entry("abstained", &true)?;
+        }
+        map.end()
+    }
+}
+
+struct ByLabel<'a>(&'a Prediction);
+
+impl Serialize for ByLabel<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.probabilities())
+    }
+}
+
+/// A [`Detector`](crate::Detector)'s answer for one tweet. It serialises like a [`Prediction`].
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(transparent)]
+pub struct Verdict(pub(crate) Prediction);
+
+impl Verdict {
+    /// Whether [`label`](Self::label) is one of the detector's
+    /// [aggressive labels](crate::Detector::aggressive_labels). Never, if it has none.
+    pub fn is_aggressive(&self) -> bool {
+        self.0.is_aggressive()
+    }
+
+    /// The probability that the tweet is aggressive: the sum over the aggressive labels, so 0 if
+    /// the detector has none.
+    pub fn probability(&self) -> f32 {
+        self.0.aggressive_probability()
+    }
+
+    /// The most probable label.
+    pub fn label(&self) -> &str {
+        self.0.likeliest_label()
+    }
+
+    /// Each label with its probability, in the labels' sorted order.
+    pub fn probabilities(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
+        self.0.probabilities()
+    }
+
+    /// The probability of one label, if the detector has it.
+    pub fn probability_of(&self, label: &str) -> Option<f32> {
+        self.0.probability_of(label)
+    }
+}
+
+/// A [`Profiler`](crate::Profiler)'s answer for one feed.
+///
+/// When a feed has too little text, [`label`](Prediction::label) is `None`. The probabilities are
+/// still given; for a feed with no text they are the labels' shares of the training set.
+pub type Profile = Prediction;

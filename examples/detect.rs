@@ -1,0 +1,27 @@
+//! Judges tweets with the embedded Spanish detector.
+//!
+//! `cargo run --release --example detect -- "a tweet" "another"`
+
+use aggro_profile::Detector;
+
+fn main() {
+    let mut tweets: Vec<String> = std::env::args().skip(1).collect();
+    if tweets.is_empty() {
+        tweets = vec![
+            "cállate, nadie te preguntó".to_owned(),
+            "puta madre, olvidé las llaves otra vez".to_owned(),
+        ];
+    }
+
+    let detector = Detector::spanish();
+    for (tweet, verdict) in tweets.iter().zip(detector.detect_batch(&tweets)) {
+        println!(
+            "{tweet:?}: {}, P(aggressive) = {:.2}",
+            verdict.label(),
+            verdict.probability()
+        );
+        for evidence in detector.explain(tweet, 3) {
+            println!("    {:+.2} {}", evidence.weight, evidence.feature);
+        }
+    }
+}
