@@ -21,8 +21,9 @@ const SERIES: [f32; 6] = {
     terms
 };
 
+/// 2 to a power, which is clamped to ±60.
 #[inline(always)]
-fn one_plus_exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
+pub(crate) fn exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
     let power = power.max(-MAX_POWER).min(MAX_POWER);
     let rounded = power + ROUNDER;
     let fraction = power - (rounded - ROUNDER);
@@ -30,7 +31,12 @@ fn one_plus_exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
     for degree in (0..5).rev() {
         sum = sum.mul_add(fraction, SERIES[degree]);
     }
-    S::f32s::from_bits(sum.to_bits() + (rounded.to_bits() << 23)) + 1.0
+    S::f32s::from_bits(sum.to_bits() + (rounded.to_bits() << 23))
+}
+
+#[inline(always)]
+fn one_plus_exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
+    exp2(simd, power) + 1.0
 }
 
 #[inline(always)]

@@ -20,10 +20,15 @@
 //! the wrong size is a bug in the caller, and panics.
 
 mod activation;
+mod adam;
 mod instructions;
 mod matmul;
 mod matrix;
 mod scan;
+mod sums;
+pub mod transformer;
+pub mod word2vec;
 
+pub use adam::{AdamStep, squared_norm};
 pub use instructions::InstructionSet;
 pub use scan::{Batch, Cell, Features, Gradients, Layer, Readout, Scan};

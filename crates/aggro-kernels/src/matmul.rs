@@ -1,4 +1,4 @@
-//! The small matrix product inside a scan step.
+//! The matrix product inside a scan step, a dense layer or attention.
 //!
 //! A general library packs its operands at every call, which costs as much as a product of a few
 //! rows does. This one reads them in place. Each result sums in one fixed order, so a row's value
@@ -20,13 +20,19 @@ pub(crate) struct Left<'a> {
 }
 
 impl<'a> Left<'a> {
+    /// Rows that start `row_stride` values apart.
     #[inline(always)]
-    pub fn at(matrix: &'a Matrix, row: usize, column: usize) -> Self {
+    pub fn rows(values: &'a [f32], row_stride: usize) -> Self {
         Self {
-            values: matrix.at(row, column),
-            row_stride: matrix.stride,
+            values,
+            row_stride,
             depth_stride: 1,
         }
+    }
+
+    #[inline(always)]
+    pub fn at(matrix: &'a Matrix, row: usize, column: usize) -> Self {
+        Self::rows(matrix.at(row, column), matrix.stride)
     }
 
     #[inline(always)]

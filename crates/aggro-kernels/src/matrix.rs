@@ -16,7 +16,11 @@ pub(crate) struct Matrix {
 impl Matrix {
     pub fn zeros(rows: usize, width: usize) -> Self {
         // An odd number of lines a row spreads a column over all the sets of the cache.
-        let stride = (width.div_ceil(LINE) | 1) * LINE;
+        Self::with_stride(rows, width, (width.div_ceil(LINE) | 1) * LINE)
+    }
+
+    /// Zeros, in rows that start `stride` floats apart: a whole number of lines.
+    pub fn with_stride(rows: usize, width: usize, stride: usize) -> Self {
         let values = vec![0.0; rows * stride + LINE];
         let start = values.as_ptr().align_offset(LINE * size_of::<f32>()) % LINE;
         Self {

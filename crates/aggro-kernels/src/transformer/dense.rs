@@ -1,0 +1,176 @@
+//! Dense layers: large matrix products, with the right operand packed into panels.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use super::blocks::{copy, transpose};
+use super::gelu::activate;
+use crate::InstructionSet;
+use crate::matmul::{Left, multiply_add};
+use crate::matrix::{LINE, Matrix};
+
+/// Columns in a panel, which stays in the cache while all the rows of a block pass over it.
+const PANEL: usize = 4 * LINE;
+
+/// The most rows that pass over a panel. Fewer would wait longer for the weights to arrive.
+const BLOCK_ROWS: usize = 1536;
+
+/// Rows whose sums stay in the first cache until they are written out.
+const STRIP_ROWS: usize = 48;
+
+/// What follows a product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    /// Nothing.
+    Identity,
+    /// [`gelu`](super::gelu()).
+    Gelu,
+}
+
+/// The right operand of a product, packed once for any number of them.
+#[derive(Debug)]
+pub struct Weights {
+    set: InstructionSet,
+    depth: usize,
+    columns: usize,
+    /// One under the other, each of `depth` rows.
+    panels: Matrix,
+}
+
+impl Weights {
+    /// From rows of `columns` values.
+    pub fn new(set: InstructionSet, values: &[f32], columns: usize) -> Self {
+        let depth = values.len() / columns;
+        Self::packed(set, depth, columns, |first, width, panel| {
+            dispatch!(set.0, simd => copy(simd, [depth, width], (&values[first..], columns), (panel, PANEL)));
+        })
+    }
+
+    /// From a row of `depth` values for each column, which is how PyTorch keeps a layer.
+    pub fn transposed(set: InstructionSet, values: &[f32], depth: usize) -> Self {
+        Self::packed(set, depth, values.len() / depth, |first, width, panel| {
+            dispatch!(set.0, simd => transpose(simd, [width, depth], (&values[first * depth..], depth), (panel, PANEL)));
+        })
+    }
+
+    fn packed(
+        set: InstructionSet,
+        depth: usize,
+        columns: usize,
+        fill: impl Fn(usize, usize, &mut [f32]) + Sync,
+    ) -> Self {
+        let rows = columns.div_ceil(PANEL) * depth;
+        let mut panels = Matrix::with_stride(rows, PANEL, PANEL);
+        let each = panels.at_mut(0, 0)[..rows * PANEL].par_chunks_mut(depth * PANEL);
+        each.enumerate().for_each(|(index, panel)| {
+            fill(index * PANEL, PANEL.min(columns - index * PANEL), panel)
+        });
+        Self {
+            set,
+            depth,
+            columns,
+            panels,
+        }
+    }
+
+    /// `activation(left · self + bias)`, on rayon's current pool.
+    pub fn multiply(&self, left: &[f32], bias: Option<&[f32]>, activation: Activation) -> Vec<f32> {
+        assert!(
+            left.len().is_multiple_of(self.depth)
+                && bias.is_none_or(|bias| bias.len() == self.columns)
+        );
+        let rows = left.len() / self.depth;
+        let blocks = rows
+            .div_ceil(BLOCK_ROWS)
+            .max(1)
+            .next_multiple_of(rayon::current_num_threads());
+        let block_rows = rows.div_ceil(blocks).max(1).next_multiple_of(STRIP_ROWS);
+        let mut output = vec![0.0; rows * self.columns];
+        let blocks = left
+            .par_chunks(block_rows * self.depth)
+            .zip(output.par_chunks_mut(block_rows * self.columns));
+        blocks.for_each(|(left, output)| dispatch!(self.set.0, simd => self.block(simd, left, bias, activation, output)));
+        output
+    }
+
+    #[inline(always)]
+    fn block<S: Simd>(
+        &self,
+        simd: S,
+        left: &[f32],
+        bias: Option<&[f32]>,
+        activation: Activation,
+        output: &mut [f32],
+    ) {
+        let Self { depth, columns, .. } = *self;
+        let mut sums = Matrix::with_stride(STRIP_ROWS, PANEL, PANEL);
+        for (panel, first) in (0..columns).step_by(PANEL).enumerate() {
+            let width = PANEL.min(columns - first);
+            let mut start = [0.0; PANEL];
+            if let Some(bias) = bias {
+                start[..width].copy_from_slice(&bias[first..][..width]);
+            }
+            for (left, output) in left
+                .chunks(STRIP_ROWS * depth)
+                .zip(output.chunks_mut(STRIP_ROWS * columns))
+            {
+                let rows = left.len() / depth;
+                copy(simd, [rows, PANEL], (&start, 0), (sums.at_mut(0, 0), PANEL));
+                let sizes = [rows, depth, width.next_multiple_of(LINE)];
+                multiply_add(
+                    simd,
+                    sizes,
+                    Left::rows(left, depth),
+                    (&self.panels, panel * depth, 0),
+                    (&mut sums, 0, 0),
+                );
+                match activation {
+                    Activation::Identity => copy(
+                        simd,
+                        [rows, width],
+                        (sums.at(0, 0), PANEL),
+                        (&mut output[first..], columns),
+                    ),
+                    Activation::Gelu => {
+                        for (row, output) in output.chunks_mut(columns).enumerate() {
+                            activate(simd, &sums.row(row)[..width], &mut output[first..][..width]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// `of_outputᵀ · inputs`, where both have `rows` rows: the gradient of a layer in PyTorch's layout.
+pub fn weight_gradient(
+    set: InstructionSet,
+    inputs: &[f32],
+    of_output: &[f32],
+    rows: usize,
+) -> Vec<f32> {
+    let outputs = of_output.len() / rows;
+    let mut left = vec![0.0; of_output.len()];
+    left.par_chunks_mut(PANEL * rows)
+        .enumerate()
+        .for_each(|(band, left)| {
+            let (sizes, from) = (
+                [rows, left.len() / rows],
+                (&of_output[band * PANEL..], outputs),
+            );
+            dispatch!(set.0, simd => transpose(simd, sizes, from, (left, rows)));
+        });
+    Weights::new(set, inputs, inputs.len() / rows).multiply(&left, None, Activation::Identity)
+}
+
+/// The sum of all rows: the gradient of a bias.
+pub fn column_sums(set: InstructionSet, values: &[f32], columns: usize) -> Vec<f32> {
+    let mut sums = vec![0.0; columns];
+    dispatch!(set.0, _ => for row in values.chunks_exact(columns) {
+        for (sum, value) in sums.iter_mut().zip(row) {
+            *sum += value;
+        }
+    });
+    sums
+}

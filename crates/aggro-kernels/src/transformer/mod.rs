@@ -1,0 +1,20 @@
+//! The pieces of a transformer encoder, forward and backward, on sequences laid end to end with no
+//! padding. All slices are row-major, with a row for each token.
+//!
+//! Every sum runs in one fixed order, so a token's result depends neither on the other sequences of
+//! its batch nor on the number of threads.
+
+mod attention;
+mod blocks;
+mod dense;
+mod dropout;
+mod gelu;
+mod norm;
+#[cfg(test)]
+mod tests;
+
+pub use attention::Attention;
+pub use dense::{Activation, Weights, column_sums, weight_gradient};
+pub use dropout::Dropout;
+pub use gelu::{gelu, gelu_backward};
+pub use norm::{AddNorm, NormGradients};
