@@ -4,6 +4,8 @@
 //! A model crate defines a burn module and a [`Lesson`] that turns examples into its logits;
 //! [`Training::run`] does the rest. Applications use those crates, not this one.
 
+mod adamw;
+mod batches;
 mod device;
 mod error;
 mod loss;
@@ -14,6 +16,8 @@ mod training;
 mod vote;
 mod weights;
 
+pub use adamw::adamw;
+pub use batches::passes;
 pub use device::Device;
 pub use error::{Error, require};
 pub use loss::{MAX_CLASSES, Targets, most_likely, probabilities};

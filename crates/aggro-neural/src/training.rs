@@ -2,11 +2,12 @@
 
 use aggro_corpus::{Split, stratified_split};
 use aggro_progress::Progress;
-use burn::optim::{GradientsParams, ModuleOptimizer};
+use burn::optim::{GradientsAccumulator, GradientsParams, ModuleOptimizer};
 use burn::prelude::*;
 use burn::tensor::Gradients;
-use rand::seq::SliceRandom;
 
+use crate::adamw::clip;
+use crate::batches::{batches, passes};
 use crate::{Error, Random, Schedule, Targets, assign_weights, values, visit_weights};
 
 /// An epoch on a small set is a few steps, too few to tell that learning has ended.
@@ -28,7 +29,12 @@ pub trait Lesson {
         noise: Option<&mut Random>,
     ) -> Tensor<2>;
 
-    /// Updates weights that the lesson holds outside its network.
+    /// What an example costs, such as its tokens, for the [`Schedule`] to sort and split by.
+    fn length(&self, _example: usize) -> usize {
+        1
+    }
+
+    /// Updates weights that the lesson holds outside its network, after each pass.
     fn learn(&mut self, _gradients: &mut Gradients) {}
 
     /// Keeps a copy of those weights, since the epoch that has just ended is the best so far.
@@ -73,8 +79,9 @@ impl Training<'_> {
             epochs,
             patience,
             batch_size,
-            learning_rate,
             averaging,
+            clip_norm,
+            ..
         } = self.schedule;
         let mut order = self.split.train.clone();
         let steps = order.len().div_ceil(batch_size).max(1);
@@ -89,17 +96,24 @@ impl Training<'_> {
         let mut detail = String::new();
 
         for epoch in 1..=epochs {
-            order.shuffle(&mut random.0);
-            for (step, examples) in order.chunks(batch_size).enumerate() {
-                let done = ((epoch - 1) * steps + step) as u64;
+            let batches = batches(
+                &mut order,
+                &self.schedule,
+                |example| lesson.length(example),
+                random,
+            );
+            for (step, examples) in batches.into_iter().enumerate() {
+                let done = (epoch - 1) * steps + step;
                 self.progress
-                    .step("training", done, (epochs * steps) as u64, &detail)?;
-                let logits = lesson.logits(&network, examples, Some(random));
-                let mut gradients =
-                    (self.targets.loss(logits, examples) / examples.len() as f32).backward();
-                lesson.learn(&mut gradients);
-                let gradients = GradientsParams::from_grads(gradients, &network);
-                network = optimizer.step(learning_rate, network, gradients);
+                    .step("training", done as u64, (epochs * steps) as u64, &detail)?;
+                let mut gradients = self.gradients(lesson, &network, examples, random);
+                if let Some(most) = clip_norm
+                    && !clip(&network, &mut gradients, most).is_finite()
+                {
+                    return Err(Error::Diverged { epoch });
+                }
+                network =
+                    optimizer.step(self.schedule.rate(done, epochs * steps), network, gradients);
                 if averaging > 0.0 && (steps - 1 - step).is_multiple_of(steps_between_averages) {
                     average.add(&network);
                 }
@@ -110,7 +124,7 @@ impl Training<'_> {
                 return Err(Error::Diverged { epoch });
             }
             let validation_loss = self.validation_loss(lesson, &candidate);
-            detail = format!("epoch {epoch}: validation loss {validation_loss:.4}");
+            detail = self.describe(epoch, validation_loss);
             if validation_loss <= best.validation_loss {
                 best = Trained {
                     network: candidate,
@@ -122,10 +136,7 @@ impl Training<'_> {
                 break;
             }
         }
-        let detail = format!(
-            "kept epoch {}: validation loss {:.4}",
-            best.epoch, best.validation_loss
-        );
+        let detail = format!("kept {}", self.describe(best.epoch, best.validation_loss));
         self.progress.step(
             "training",
             (epochs * steps) as u64,
@@ -133,6 +144,35 @@ impl Training<'_> {
             &detail,
         )?;
         Ok(best)
+    }
+
+    /// The gradients of a batch's mean loss.
+    fn gradients<L: Lesson>(
+        &self,
+        lesson: &mut L,
+        network: &L::Network,
+        batch: &[usize],
+        random: &mut Random,
+    ) -> GradientsParams {
+        let mut total = GradientsAccumulator::new();
+        for examples in passes(batch, self.schedule.pass_length, |example| {
+            lesson.length(example)
+        }) {
+            let logits = lesson.logits(network, examples, Some(random));
+            let mut gradients =
+                (self.targets.loss(logits, examples) / batch.len() as f32).backward();
+            lesson.learn(&mut gradients);
+            total.accumulate(network, GradientsParams::from_grads(gradients, network));
+        }
+        total.grads()
+    }
+
+    fn describe(&self, epoch: usize, validation_loss: f32) -> String {
+        if self.split.test.is_empty() {
+            format!("epoch {epoch}")
+        } else {
+            format!("epoch {epoch}: validation loss {validation_loss:.4}")
+        }
     }
 
     fn validation_loss<L: Lesson>(&self, lesson: &mut L, network: &L::Network) -> f32 {

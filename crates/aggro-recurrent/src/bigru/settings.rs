@@ -111,6 +111,7 @@ impl BiGruSettings {
             batch_size,
             learning_rate,
             averaging,
+            ..Schedule::default()
         }
     }
 

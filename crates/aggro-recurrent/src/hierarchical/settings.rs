@@ -124,6 +124,7 @@ impl HierarchicalSettings {
             batch_size,
             learning_rate,
             averaging,
+            ..Schedule::default()
         }
     }
 
