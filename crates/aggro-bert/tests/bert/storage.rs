@@ -1,0 +1,89 @@
+//! Model files.
+
+use aggro_bert::{BertModel, Device, Encoder, Source};
+use aggro_progress::Progress;
+use aggro_store::{Reader, Stored, Writer, from_bytes, to_bytes};
+use aggro_text::Document;
+use serde_json::{Value, json};
+
+use crate::training::{feed, fit_feeds};
+use crate::{fit, fixture, settings};
+
+#[test]
+fn a_saved_model_scores_the_same_and_keeps_no_path() {
+    let feed = feed(&[0, 1, 1, 0]);
+    let documents = [Document::Tweet("eres un idiota"), Document::Feed(&feed)];
+    for model in [fit(&settings()), fit_feeds(5, 1, &Progress::default())] {
+        let bytes = to_bytes(&model).unwrap();
+        let restored: BertModel = from_bytes(&bytes).unwrap();
+        assert_eq!(
+            restored.probabilities(&documents),
+            model.probabilities(&documents)
+        );
+        assert_eq!(restored.encoder_name(), "tiny");
+        assert!(!String::from_utf8_lossy(&bytes).contains("fixtures"));
+        assert!(to_bytes(&restored).unwrap() == bytes);
+    }
+}
+
+#[test]
+fn frozen_weights_are_stored_once() {
+    let copies = |frozen_layers, name: &str| {
+        let bytes = to_bytes(&fit_feeds(5, frozen_layers, &Progress::default())).unwrap();
+        let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
+        tensors
+            .names()
+            .iter()
+            .filter(|stored| stored.ends_with(name))
+            .count()
+    };
+    assert_eq!(
+        [0, 1, 2].map(|frozen| copies(frozen, "widen.weight")),
+        [10, 6, 2]
+    );
+    assert_eq!(copies(0, "words"), 1);
+}
+
+/// A model file with a right checksum, whose parts are as given.
+struct Forged {
+    reading: Value,
+    classes: usize,
+}
+
+impl Stored for Forged {
+    fn store(&self, out: &mut Writer) {
+        let encoder = Encoder::load(
+            &Source::Folder(fixture("tiny")),
+            Device::default(),
+            &Progress::default(),
+        );
+        out.value("settings", &settings());
+        out.value("classes", &self.classes);
+        out.value("reading", &self.reading);
+        out.part("frozen", &encoder.unwrap());
+        out.array("0.output.weight", &[0f32; 48]);
+        out.array("0.output.bias", &[0f32; 2]);
+    }
+
+    fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        Ok(Self {
+            reading: from.value("reading")?,
+            classes: from.value("classes")?,
+        })
+    }
+}
+
+#[test]
+fn parts_that_disagree_are_refused() {
+    let opens = |reading, classes| {
+        from_bytes::<BertModel>(&to_bytes(&Forged { reading, classes }).unwrap()).is_ok()
+    };
+    let chunks =
+        |tokens: usize, count: usize| json!({"Chunks": {"tokens": tokens, "count": count}});
+    assert!(opens(chunks(32, 1), 2));
+    assert!(!opens(chunks(32, 1), 3));
+    for (tokens, count) in [(33, 1), (0, 1), (32, 0), (32, 2), (32, usize::MAX)] {
+        assert!(!opens(chunks(tokens, count), 2));
+    }
+    assert!(!opens(json!({"Windows": {"tokens": 8, "usual": [1.0]}}), 2));
+}

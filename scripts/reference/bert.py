@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Writes what transformers and PyTorch compute, for aggro-bert's tests to compare with.
+
+    bert.py tiny crates/aggro-bert/tests/fixtures
+    bert.py pretrained crates/aggro-bert/tests/fixtures/pretrained.json
+
+`tiny` makes a random encoder, with its states, its gradients and a short fine-tuning. `pretrained`
+downloads two encoders and keeps their token ids and a sample of their states.
+"""
+
+import argparse
+import json
+import string
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save_file
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import AutoTokenizer, BertConfig, BertModel
+
+ENCODERS = [
+    "google-bert/bert-base-multilingual-cased",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+]
+TEXTS = [
+    "cállate, idiota",
+    "",
+    "Hoy hace sol y mañana llueve en el pueblo",
+    "eres un idiota [SEP] 🖕",
+    "gracias por venir",
+    "qué asco das",
+]
+CLASSES = [1, 0, 0, 1, 0, 1]
+HARDER_TEXTS = [
+    "@amiga_22 ¿ya viste? https://example.com/a?b=1 #QuéRisa jajajaja 😂😂",
+    "an\u0303o ｉｄｉｏｔａ idi\u200bota … ½ ﬁn",
+    "  two  spaces,\ta tab\nand a new line ",
+    "I can't believe it's 3:45pm &amp; nobody's here!!! </s> <mask>",
+    "今天下雨 Привет, мир مرحبا नमस्ते 👩\u200d👩\u200d👧 🇲🇽",
+    "a" * 120,
+    " ".join(f"El día {day} llovió sobre los tejados." for day in range(36)),
+]
+WORDS = "callate idiota hoy hace sol eres un gracias por venir que asco das el en"
+STEPS, RATE, DECAY, CLIP = 4, 0.01, 0.1, 0.3
+
+
+def rounded(values: torch.Tensor) -> list[float]:
+    return [round(value, 6) for value in values.flatten().tolist()]
+
+
+def tiny_tokenizer() -> Any:
+    letters = string.ascii_lowercase
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *WORDS.split(), *letters, *",.!?"]
+    pieces += [f"##{letter}" for letter in letters]
+    tokenizer: Any = Tokenizer(models.WordPiece({piece: n for n, piece in enumerate(pieces)}))
+    tokenizer.add_special_tokens(pieces[:4])
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+def states(model: Any, ids: list[int]) -> Any:
+    return model(torch.tensor([ids])).last_hidden_state[0]
+
+
+def fine_tuned(model: Any, ids: list[list[int]]) -> list[list[float]]:
+    """Whole-batch steps with no dropout, so that nothing depends on a random generator."""
+    output = torch.nn.Linear(model.config.hidden_size, 2)
+    torch.nn.init.zeros_(output.weight)
+    torch.nn.init.zeros_(output.bias)
+    weights = [*model.encoder.parameters(), *output.parameters()]
+    groups = [
+        {"params": [w for w in weights if w.dim() == rank], "weight_decay": decay}
+        for rank, decay in [(2, DECAY), (1, 0.0)]
+    ]
+    optimiser = torch.optim.AdamW(groups)
+
+    def logits() -> Any:
+        return output(torch.stack([states(model, row).mean(0) for row in ids]))
+
+    for share in [0.5, 1.0, 1.0, 0.5]:
+        for group in optimiser.param_groups:
+            group["lr"] = RATE * share
+        optimiser.zero_grad()
+        loss: Any = torch.nn.functional.cross_entropy(logits(), torch.tensor(CLASSES))
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(weights, CLIP)
+        optimiser.step()
+    return [rounded(row) for row in logits().softmax(1)]
+
+
+def tiny(fixtures: Path) -> None:
+    torch.manual_seed(0)
+    tokenizer = tiny_tokenizer()
+    sizes: dict[str, Any] = {
+        "vocab_size": tokenizer.get_vocab_size(),
+        "hidden_size": 24,
+        "intermediate_size": 40,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "max_position_embeddings": 34,
+    }
+    make: Any = BertModel
+    model = make(BertConfig(**sizes), add_pooling_layer=False).eval()
+    for name, weight in model.named_parameters():
+        spread = 1.0 if "word_embeddings" in name else 0.15
+        torch.nn.init.normal_(weight, float(name.endswith("LayerNorm.weight")), spread)
+    model.save_pretrained(fixtures / "tiny")
+    tokenizer.save(str(fixtures / "tiny/tokenizer.json"), pretty=False)
+
+    ids = [tokenizer.encode(text).ids for text in TEXTS]
+    hidden = [states(model, row) for row in ids]
+    flat = torch.cat(hidden).flatten()
+    loss: Any = (flat * torch.arange(len(flat)).sin()).sum()
+    loss.backward()
+    gradients = {n: w.grad for n, w in model.named_parameters() if n.startswith("encoder")}
+    save_file(gradients, fixtures / "gradients.safetensors")
+    expected = {
+        "texts": TEXTS,
+        "classes": CLASSES,
+        "ids": ids,
+        "states": [rounded(rows) for rows in hidden],
+        "training": {"steps": STEPS, "rate": RATE, "decay": DECAY, "clip": CLIP},
+        "probabilities": fine_tuned(model, ids),
+    }
+    (fixtures / "pytorch.json").write_text(json.dumps(expected) + "\n")
+
+
+def pretrained(encoder: str, texts: list[str], stride: int) -> dict[str, Any]:
+    tokenizer: Any = AutoTokenizer.from_pretrained(encoder)
+    model = BertModel.from_pretrained(encoder, add_pooling_layer=False)
+    ids = tokenizer(texts, split_special_tokens=True)["input_ids"]
+    with torch.inference_mode():
+        sample = [rounded(states(model, row).flatten()[::stride]) for row in ids[:50]]
+    return {"encoder": encoder, "texts": texts, "ids": ids, "stride": stride, "states": sample}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("kind", choices=["tiny", "pretrained"])
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--encoders", nargs="+", default=ENCODERS)
+    parser.add_argument("--texts", type=Path, help="more, one a line; the first 50 get states")
+    parser.add_argument("--stride", type=int, default=251, help="keep one value in this many")
+    args = parser.parse_args()
+    if args.kind == "tiny":
+        tiny(args.out)
+        return
+    texts = TEXTS + HARDER_TEXTS
+    if args.texts:
+        texts += args.texts.read_text("utf-8").split("\n")
+    cases = [pretrained(encoder, texts, args.stride) for encoder in args.encoders]
+    args.out.write_text(json.dumps(cases) + "\n")
+
+
+if __name__ == "__main__":
+    main()
