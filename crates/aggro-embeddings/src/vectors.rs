@@ -163,7 +163,8 @@ impl Vectors {
     /// The same vectors under the spelling that tokens have: normalised and in lower case.
     ///
     /// Where several words fold to one, the word that is already spelt so gives the vector; failing
-    /// that, the earliest does. The folded word takes the place of the earliest.
+    /// that, the earliest does. The folded word takes the place of the earliest. A word of invisible
+    /// characters alone, which no token spells, is left out.
     pub fn lowercased(&self) -> Self {
         let mut folded = self.without_rows();
         let mut tokens = Tokens::default();

@@ -1,6 +1,7 @@
 //! A numbered set of words.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -15,9 +16,9 @@ pub(crate) struct Words {
     hasher: DefaultHashBuilder,
 }
 
-fn word_at<'a>(text: &'a str, ends: &[usize], index: usize) -> &'a str {
-    let start = index.checked_sub(1).map_or(0, |previous| ends[previous]);
-    &text[start..ends[index]]
+#[inline]
+fn span(ends: &[usize], index: usize) -> Range<usize> {
+    index.checked_sub(1).map_or(0, |previous| ends[previous])..ends[index]
 }
 
 impl Words {
@@ -26,7 +27,7 @@ impl Words {
     }
 
     pub fn get(&self, index: usize) -> &str {
-        word_at(&self.text, &self.ends, index)
+        &self.text[span(&self.ends, index)]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
@@ -50,8 +51,8 @@ impl Words {
         } = self;
         let entry = table.entry(
             hasher.hash_one(word),
-            |&index| word_at(text, ends, index as usize) == word,
-            |&index| hasher.hash_one(word_at(text, ends, index as usize)),
+            |&index| text.as_bytes()[span(ends, index as usize)] == *word.as_bytes(),
+            |&index| hasher.hash_one(&text[span(ends, index as usize)]),
         );
         match entry {
             Entry::Occupied(entry) => (*entry.get() as usize, false),

@@ -2,6 +2,7 @@
 
 mod binary;
 mod fasttext;
+mod number;
 mod rows;
 mod source;
 mod text;

@@ -1,8 +1,8 @@
 //! Files that start with a line of text: fastText `.vec`, GloVe, and both of word2vec's formats.
 
-use super::binary;
 use super::rows::Rows;
 use super::source::Source;
+use super::{binary, number};
 use crate::error::excerpt;
 use crate::{Error, MAX_DIMENSIONS, MAX_LINE_BYTES};
 
@@ -111,9 +111,12 @@ pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), E
     let mut seen = 0;
     while has_row && !rows.is_full() {
         let (word, numbers) = split_row(line.text(), dimensions);
+        let at_line = |problem| source.at_line(line.number, problem);
         if rows.admit(word) {
-            parse_numbers(numbers, dimensions, &mut rows.vectors.values)
-                .map_err(|problem| source.at_line(line.number, problem))?;
+            parse_numbers(numbers, dimensions, &mut rows.vectors.values).map_err(at_line)?;
+        } else if seen == 0 {
+            // Otherwise any text would pass for vectors under a filter that wants none of its words.
+            parse_numbers(numbers, dimensions, &mut Vec::new()).map_err(at_line)?;
         }
         seen += 1;
         has_row = !rows.is_full() && line.advance(source)?;
@@ -129,12 +132,11 @@ pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), E
 /// Tells text from word2vec's binary format, which has the same header. Text with a faulty first
 /// row is still text, so that the error names the line.
 fn is_text(start: &[u8], dimensions: usize) -> bool {
-    let first_line = start
-        .trim_ascii_start()
+    let mut lines = start
         .split(|&byte| byte == b'\n')
-        .next()
-        .unwrap_or_default();
-    let (_, numbers) = split_row(first_line.trim_ascii_end(), dimensions);
+        .map(<[u8]>::trim_ascii_end);
+    let first_line = lines.find(|line| !line.is_empty()).unwrap_or_default();
+    let (_, numbers) = split_row(first_line, dimensions);
     let sample = &start[..start.len().min(1024)];
     let is_utf8 = std::str::from_utf8(sample)
         .err()
@@ -170,25 +172,25 @@ fn parse_numbers(text: &[u8], dimensions: usize, values: &mut Vec<f32>) -> Resul
             rest = tail;
             continue;
         }
-        match fast_float2::parse_partial::<f32, _>(rest) {
-            Ok((value, length))
-                if value.is_finite() && rest.get(length).is_none_or(|&next| next == b' ') =>
-            {
-                values.push(value);
-                rest = rest.get(length + 1..).unwrap_or_default();
+        let Some((value, length)) = number::parse(rest) else {
+            let field = excerpt(fields(rest).next().unwrap_or_default());
+            if field.contains('\r') {
+                return Err(
+                    "lines end in a carriage return alone; save the file with LF or CRLF"
+                        .to_owned(),
+                );
             }
-            _ => {
-                let field = excerpt(fields(rest).next().unwrap_or_default());
-                return Err(format!(
-                    "{field:?} is not a finite number such as -0.25; {ROW_SHAPE}"
-                ));
-            }
-        }
+            return Err(format!(
+                "{field:?} is not a finite number such as -0.25; {ROW_SHAPE}"
+            ));
+        };
+        values.push(value);
+        rest = rest.get(length + 1..).unwrap_or_default();
     }
     match values.len() - start {
         count if count == dimensions => Ok(()),
         count => Err(format!(
-            "the row has {count} numbers where the first line calls for {dimensions}; {ROW_SHAPE}"
+            "the first line calls for {dimensions} numbers a row, and this row has {count}; {ROW_SHAPE}"
         )),
     }
 }

@@ -72,7 +72,7 @@ pub struct TrainSettings {
     pub dimensions: usize,
     /// How far a context reaches on each side, at the most. It never leaves its tweet. Default 5.
     pub window: usize,
-    /// Passes over the corpus. By default as many as read 20 million tokens, from 5 to 50.
+    /// Passes over the corpus. By default as many as read 20 million tokens, from 5 to 20.
     pub epochs: Option<usize>,
     /// Words that occur less often get no row. By default 5 for a corpus of a million tokens or
     /// more, 2 from 10,000 tokens, and 1 below that.
@@ -80,8 +80,8 @@ pub struct TrainSettings {
     /// Wrong words drawn for each prediction. Default 5.
     pub negatives: usize,
     /// Words that make up much more than this share of the corpus are thinned out; 0 keeps all.
-    /// Default 0.001.
-    pub subsample: f32,
+    /// By default 0.0001 or, in a corpus under a million tokens, the share of 100 tokens.
+    pub subsample: Option<f32>,
     /// The first step size, which falls in a straight line to zero. Default 0.05.
     pub learning_rate: f32,
     /// Learn fastText subwords too.
@@ -104,7 +104,7 @@ impl Default for TrainSettings {
             epochs: None,
             min_count: None,
             negatives: 5,
-            subsample: 1e-3,
+            subsample: None,
             learning_rate: 0.05,
             subwords: None,
             tokenizer: Tokenizer::default(),
@@ -135,7 +135,7 @@ impl TrainSettings {
 
     pub(super) fn epochs_for(&self, tokens: u64) -> usize {
         self.epochs
-            .unwrap_or((20_000_000 / tokens.max(1)).clamp(5, 50) as usize)
+            .unwrap_or((20_000_000 / tokens.max(1)).clamp(5, 20) as usize)
     }
 
     pub(super) fn min_count_for(&self, tokens: u64) -> usize {
@@ -146,12 +146,17 @@ impl TrainSettings {
         })
     }
 
+    pub(super) fn subsample_for(&self, tokens: u64) -> f32 {
+        self.subsample
+            .unwrap_or((100.0 / tokens.max(1) as f32).max(1e-4))
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         within("dimensions", self.dimensions, 1..=MAX_DIMENSIONS)?;
         within("window", self.window, 1..=MAX_WINDOW)?;
         within("epochs", self.epochs.unwrap_or(1), 1..=MAX_EPOCHS)?;
         within("negatives", self.negatives, 1..=MAX_NEGATIVES)?;
-        within("subsample", self.subsample, 0.0..=1.0)?;
+        within("subsample", self.subsample.unwrap_or(0.0), 0.0..=1.0)?;
         within("learning_rate", self.learning_rate, 1e-6..=1.0)?;
         if let Some(subwords) = self.subwords {
             within("subwords.shortest", subwords.shortest, 1..=MAX_NGRAM_LENGTH)?;

@@ -41,6 +41,7 @@ impl Vocabulary {
         kept.sort_by_key(|&token| Reverse(counts[token]));
         let kept_counts: Vec<u64> = kept.iter().map(|&token| counts[token]).collect();
         let total: u64 = kept_counts.iter().sum();
+        let subsample = settings.subsample_for(total);
 
         let mut vocabulary = Self {
             words: Words::default(),
@@ -55,7 +56,7 @@ impl Vocabulary {
         for &token in &kept {
             let text = tokens.get(token);
             let word = vocabulary.words.insert(text).0 as u32;
-            let chance = chance_to_keep(counts[token] as f64 / total as f64, settings.subsample);
+            let chance = chance_to_keep(counts[token] as f64 / total as f64, subsample);
             vocabulary.fates[token] = Fate {
                 word,
                 keep_below: (chance * f64::from(u32::MAX)) as u32,

@@ -48,11 +48,11 @@ impl<'a> Worker<'a> {
             for position in 0..words.len() {
                 self.push_example(words, position, &mut rng);
                 if self.examples.row_count() >= BATCH_ROWS {
-                    self.flush(rate);
+                    self.flush(rate, &mut rng);
                 }
             }
         }
-        self.flush(rate);
+        self.flush(rate, &mut rng);
     }
 
     /// Overwrites the tokens of a text with the words that are kept. Also counts those that are in
@@ -81,21 +81,22 @@ impl<'a> Worker<'a> {
         let after = &words[position + 1..words.len().min(position + 1 + reach)];
         let context = before.iter().chain(after);
 
-        let mut draw_negative = || vocabulary.noise.draw(rng.next_u64());
         match settings.method {
             Method::Cbow => {
                 context.for_each(|&word| examples.push_inputs(vocabulary.input_rows(word)));
-                examples.push_prediction(words[position], draw_negative);
+                examples.push_prediction(words[position]);
             }
             Method::SkipGram => {
                 examples.push_inputs(vocabulary.input_rows(words[position]));
-                context.for_each(|&word| examples.push_prediction(word, &mut draw_negative));
+                context.for_each(|&word| examples.push_prediction(word));
             }
         }
         examples.end_example();
     }
 
-    fn flush(&mut self, rate: f32) {
+    fn flush(&mut self, rate: f32, rng: &mut Pcg64Mcg) {
+        let noise = &self.vocabulary.noise;
+        self.examples.draw_negatives(|| noise.draw(rng.next_u64()));
         self.learner.learn(&self.examples, rate);
         self.examples.clear();
     }

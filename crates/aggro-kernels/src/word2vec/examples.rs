@@ -32,12 +32,20 @@ impl Examples {
         }
     }
 
-    /// Adds an output row for the open example to predict. A negative that equals it is ignored.
+    /// Adds an output row for the open example to predict, with room for its negatives.
     #[inline]
-    pub fn push_prediction(&mut self, row: u32, mut draw_negative: impl FnMut() -> u32) {
-        self.targets.push(row);
+    pub fn push_prediction(&mut self, row: u32) {
         self.targets
-            .extend((0..self.negatives).map(|_| draw_negative()));
+            .resize(self.targets.len() + self.targets_per_prediction(), row);
+    }
+
+    /// Fills in the negatives of every prediction, in order. One that equals its prediction's row is
+    /// ignored. Drawn together, their cache misses overlap.
+    #[inline]
+    pub fn draw_negatives(&mut self, mut draw: impl FnMut() -> u32) {
+        for targets in self.targets.chunks_exact_mut(self.negatives + 1) {
+            targets[1..].fill_with(&mut draw);
+        }
     }
 
     /// Closes the open example. One with no input or no prediction teaches nothing.

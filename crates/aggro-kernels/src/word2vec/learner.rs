@@ -7,7 +7,7 @@ use crate::InstructionSet;
 use crate::activation::sigmoid;
 use crate::matrix::{LINE, Matrix, lanes, load, store};
 
-/// How many row numbers ahead of the arithmetic rows are asked from memory.
+/// How many rows ahead of the arithmetic the output rows are asked from memory.
 const LOOKAHEAD: usize = 12;
 
 /// One thread's view of the two tables. Any number of learners may share them.
@@ -85,7 +85,7 @@ impl<'a> Learner<'a> {
             if inputs.is_empty() {
                 continue;
             }
-            self.average(simd, inputs, &mut scratch, width);
+            self.average(simd, inputs, &all_inputs[end.0..], &mut scratch, width);
             let mut first = start.1;
             while first < end.1 {
                 let targets = &all_targets[first..][..group];
@@ -95,16 +95,31 @@ impl<'a> Learner<'a> {
                 self.update_outputs(simd, targets, errors, &mut scratch, width);
                 first += group;
             }
-            self.update_inputs(simd, inputs, &all_inputs[end.0..], &scratch, width);
+            self.update_inputs(simd, inputs, &scratch, width);
         }
     }
 
     #[inline(always)]
-    fn average<S: Simd>(&self, simd: S, inputs: &[u32], scratch: &mut Scratch<'_>, width: usize) {
+    fn average<S: Simd>(
+        &self,
+        simd: S,
+        inputs: &[u32],
+        coming: &[u32],
+        scratch: &mut Scratch<'_>,
+        width: usize,
+    ) {
         let share = 1.0 / inputs.len() as f32;
         scratch.mean.fill([0.0; LINE]);
-        for &input in inputs {
-            for (line, mean) in self.input.row(input, width).iter().zip(&mut *scratch.mean) {
+        for (index, &input) in inputs.iter().enumerate() {
+            let coming = self.input.row(*coming.get(index).unwrap_or(&input), width);
+            for ((line, mean), coming) in self
+                .input
+                .row(input, width)
+                .iter()
+                .zip(&mut *scratch.mean)
+                .zip(coming)
+            {
+                coming.prefetch();
                 for at in lanes::<S>(LINE) {
                     store::<S>(
                         line.load(simd, at).mul_add(share, load(simd, mean, at)),
@@ -186,26 +201,9 @@ impl<'a> Learner<'a> {
     }
 
     #[inline(always)]
-    fn update_inputs<S: Simd>(
-        &self,
-        simd: S,
-        inputs: &[u32],
-        coming: &[u32],
-        scratch: &Scratch<'_>,
-        width: usize,
-    ) {
-        for (index, &input) in inputs.iter().enumerate() {
-            let coming = self
-                .input
-                .row(*coming.get(index + LOOKAHEAD).unwrap_or(&input), width);
-            for ((line, change), coming) in self
-                .input
-                .row(input, width)
-                .iter()
-                .zip(&*scratch.change)
-                .zip(coming)
-            {
-                coming.prefetch();
+    fn update_inputs<S: Simd>(&self, simd: S, inputs: &[u32], scratch: &Scratch<'_>, width: usize) {
+        for &input in inputs {
+            for (line, change) in self.input.row(input, width).iter().zip(&*scratch.change) {
                 for at in lanes::<S>(LINE) {
                     line.store::<S>(at, line.load(simd, at) + load(simd, change, at));
                 }

@@ -13,8 +13,9 @@
 //! // Input row 0 goes with output row 0, and not with the one negative, row 1.
 //! let mut examples = Examples::new(1);
 //! examples.push_inputs(&[0]);
-//! examples.push_prediction(0, || 1);
+//! examples.push_prediction(0);
 //! examples.end_example();
+//! examples.draw_negatives(|| 1);
 //! Learner::new(&input, &output).learn(&examples, 0.5);
 //!
 //! assert!(output.row_mut(0).all(|value| *value == 0.25));

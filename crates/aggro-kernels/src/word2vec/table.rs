@@ -72,6 +72,8 @@ impl Table {
         let count = rows.saturating_mul(dimensions.div_ceil(LINE));
         let mut lines = Vec::new();
         lines.try_reserve_exact(count)?;
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(lines.spare_capacity_mut());
         lines.resize_with(count, Line::default);
         Ok(Self { lines, dimensions })
     }
@@ -95,4 +97,24 @@ impl Table {
     pub(super) fn row(&self, row: u32, width: usize) -> &[Line] {
         &self.lines[row as usize * width..][..width]
     }
+}
+
+/// Rows are visited at random, and with small pages nearly every visit misses the address cache.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(memory: &mut [std::mem::MaybeUninit<Line>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    const MADV_HUGEPAGE: std::ffi::c_int = 14;
+    unsafe extern "C" {
+        fn madvise(
+            start: *mut std::ffi::c_void,
+            length: usize,
+            advice: std::ffi::c_int,
+        ) -> std::ffi::c_int;
+    }
+    let unaligned = memory.as_ptr().align_offset(HUGE_PAGE).min(memory.len());
+    let pages = &mut memory[unaligned..];
+    let length = size_of_val(pages) / HUGE_PAGE * HUGE_PAGE;
+    // SAFETY: the range lies inside `memory`, and this advice leaves its contents alone. A refusal
+    // costs only speed.
+    unsafe { madvise(pages.as_mut_ptr().cast(), length, MADV_HUGEPAGE) };
 }

@@ -98,6 +98,7 @@ proptest! {
         let (mut input, mut output) = (first_input.clone(), first_output.clone());
 
         let mut examples = Examples::new(negatives);
+        let mut drawn = Vec::new();
         for _ in 0..8 {
             let inputs = distinct_rows(rng.random_range(0..6), &mut rng);
             examples.push_inputs(&inputs);
@@ -106,14 +107,15 @@ proptest! {
                 if rng.random_bool(0.2) {
                     targets[negatives] = targets[0];
                 }
-                let mut rest = targets[1..].iter();
-                examples.push_prediction(targets[0], || *rest.next().unwrap());
+                examples.push_prediction(targets[0]);
+                drawn.extend_from_slice(&targets[1..]);
                 if !inputs.is_empty() {
                     reference_step(&mut input, &mut output, &inputs, &targets);
                 }
             }
             examples.end_example();
         }
+        examples.draw_negatives(|| drawn.remove(0));
 
         for instructions in InstructionSet::available() {
             let (input_table, output_table) = (table_of(&first_input), table_of(&first_output));
