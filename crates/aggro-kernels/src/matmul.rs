@@ -49,13 +49,26 @@ impl<'a> Left<'a> {
 pub(crate) type Corner<M> = (M, usize, usize);
 
 /// `out += left · right`, where `left` is `rows × depth` and `right` is `depth × columns`.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn multiply_add<S: Simd>(
+    simd: S,
+    sizes: [usize; 3],
+    left: Left<'_>,
+    right: Corner<&Matrix>,
+    out: Corner<&mut Matrix>,
+) {
+    multiply_add_while(simd, sizes, left, right, out, || {});
+}
+
+/// Like [`multiply_add`], calling `meanwhile` at each step of each tile: the place to prefetch.
+#[inline(never)]
+pub(crate) fn multiply_add_while<S: Simd>(
     simd: S,
     [rows, depth, columns]: [usize; 3],
     left: Left<'_>,
     (right, right_row, right_column): Corner<&Matrix>,
     (out, out_row, out_column): Corner<&mut Matrix>,
+    meanwhile: impl FnMut(),
 ) {
     if rows == 0 || depth == 0 {
         return;
@@ -76,6 +89,7 @@ pub(crate) fn multiply_add<S: Simd>(
         out,
         out_stride,
         depth,
+        meanwhile,
     };
 
     simd.vectorize(
@@ -106,16 +120,17 @@ pub(crate) fn multiply_add<S: Simd>(
     );
 }
 
-struct Operands<'a> {
+struct Operands<'a, F> {
     left: Left<'a>,
     right: &'a [f32],
     right_stride: usize,
     out: &'a mut [f32],
     out_stride: usize,
     depth: usize,
+    meanwhile: F,
 }
 
-impl Operands<'_> {
+impl<F: FnMut()> Operands<'_, F> {
     /// Computes `VECTORS` vectors of every row, in tiles of about equal height.
     ///
     /// # Safety
@@ -164,6 +179,7 @@ impl Operands<'_> {
         let zero = S::f32s::splat(simd, 0.0);
         let mut sums = [[zero; VECTORS]; ROWS];
         for k in 0..self.depth {
+            (self.meanwhile)();
             let mut weights = [zero; VECTORS];
             for v in 0..VECTORS {
                 let at = k * self.right_stride + column + v * lanes;

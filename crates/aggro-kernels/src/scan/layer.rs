@@ -48,11 +48,13 @@ impl Layer {
         }
     }
 
-    pub(crate) fn directions(&self) -> usize {
+    /// 2 if it is bidirectional, or else 1.
+    pub fn directions(&self) -> usize {
         1 + usize::from(self.bidirectional)
     }
 
-    pub(crate) fn gates(&self) -> usize {
+    /// Gates in its cell, the candidate included.
+    pub fn gates(&self) -> usize {
         match self.cell {
             Cell::Gru => 3,
             Cell::Lstm => 4,

@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use super::blocks::{copy, transpose};
 use super::gelu::activate;
 use crate::InstructionSet;
-use crate::matmul::{Left, multiply_add};
+use crate::matmul::{Left, multiply_add_while};
 use crate::matrix::{LINE, Matrix};
 
 /// Columns in a panel, which stays in the cache while all the rows of a block pass over it.
 const PANEL: usize = 4 * LINE;
 
-/// The most rows that pass over a panel. Fewer would wait longer for the weights to arrive.
-const BLOCK_ROWS: usize = 1536;
+/// The most rows that pass over a panel. More would not stay in the cache for the next one.
+const BLOCK_ROWS: usize = 576;
 
 /// Rows whose sums stay in the first cache until they are written out.
 const STRIP_ROWS: usize = 48;
@@ -111,6 +111,8 @@ impl Weights {
             if let Some(bias) = bias {
                 start[..width].copy_from_slice(&bias[first..][..width]);
             }
+            let next = self.panels.at((panel + 1) * depth, 0);
+            let mut ahead = &next[..next.len().min(depth * PANEL)];
             for (left, output) in left
                 .chunks(STRIP_ROWS * depth)
                 .zip(output.chunks_mut(STRIP_ROWS * columns))
@@ -118,12 +120,13 @@ impl Weights {
                 let rows = left.len() / depth;
                 copy(simd, [rows, PANEL], (&start, 0), (sums.at_mut(0, 0), PANEL));
                 let sizes = [rows, depth, width.next_multiple_of(LINE)];
-                multiply_add(
+                multiply_add_while(
                     simd,
                     sizes,
                     Left::rows(left, depth),
                     (&self.panels, panel * depth, 0),
                     (&mut sums, 0, 0),
+                    prefetcher(std::mem::take(&mut ahead)),
                 );
                 match activation {
                     Activation::Identity => copy(
@@ -142,6 +145,29 @@ impl Weights {
         }
     }
 }
+
+/// Asks the cache for one more line at each call, so that the next panel arrives during this one.
+#[inline(always)]
+fn prefetcher(ahead: &[f32]) -> impl FnMut() {
+    let mut lines = ahead.as_chunks::<LINE>().0.iter();
+    move || {
+        if let Some(line) = lines.next() {
+            prefetch(line);
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+#[inline(always)]
+fn prefetch(line: &[f32; LINE]) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch(_line: &[f32; LINE]) {}
 
 /// `of_outputᵀ · inputs`, where both have `rows` rows: the gradient of a layer in PyTorch's layout.
 pub fn weight_gradient(
