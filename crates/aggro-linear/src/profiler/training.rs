@@ -104,10 +104,7 @@ impl NgramSettings {
         features: &Features,
         progress: &Progress,
     ) -> Result<Vec<LinearModel>, Error> {
-        let tweets: usize = documents.iter().map(|d| d.tweets().len()).sum();
-        let mut svm = self.svm.clone();
-        let factor = (tweets as f32 / documents.len() as f32).max(1.0).powf(0.25);
-        svm.cost = (svm.cost * factor).min(crate::svm::MAX_COST);
+        let svm = self.svm.for_documents(documents);
         let blocks: Vec<&dyn Block> = features.blocks.iter().map(|block| block as _).collect();
         svm.fit_views(task, &blocks, progress)
     }

@@ -11,6 +11,7 @@ pub use model::{Evidence, LinearModel, contrast};
 
 use crate::{Block, Error, SparseRow, Task};
 use aggro_progress::Progress;
+use aggro_text::Document;
 use calibration::Calibration;
 use model::LANES;
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ use solver::Problem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The highest cost that is accepted.
-pub(crate) const MAX_COST: f32 = 1e6;
+const MAX_COST: f32 = 1e6;
 
 /// How a linear SVM is fitted. The loss is the squared hinge, and the bias is regularised like
 /// a weight.
@@ -114,6 +115,16 @@ impl SvmSettings {
             model.calibrate(&calibration);
         }
         Ok(models)
+    }
+
+    /// These settings with the cost raised to suit feeds, which are less noisy than single tweets.
+    pub(crate) fn for_documents(&self, documents: &[Document<'_>]) -> Self {
+        let tweets: usize = documents.iter().map(|d| d.tweets().len()).sum();
+        let factor = (tweets as f32 / documents.len() as f32).max(1.0).powf(0.25);
+        Self {
+            cost: (self.cost * factor).min(MAX_COST),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

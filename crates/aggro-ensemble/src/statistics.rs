@@ -1,0 +1,182 @@
+//! Numbers that describe how a feed is written, whatever it is about and in whatever language.
+
+use aggro_text::{Case, Document, Kind, Token, Tokenizer, Tokens};
+use flate2::{Compression, write::DeflateEncoder};
+use std::hash::{BuildHasher, Hash};
+use std::io::Write;
+
+/// A tweet as it was written, and its tokens.
+struct Tweet<'a> {
+    text: &'a str,
+    tokens: Vec<Token<'a>>,
+}
+
+impl Tweet<'_> {
+    fn count(&self, kind: Kind) -> f32 {
+        self.tokens.iter().filter(|t| t.kind == kind).count() as f32
+    }
+
+    fn signs(&self, signs: &[char]) -> f32 {
+        let marks = self.tokens.iter().filter(|t| t.kind == Kind::Punctuation);
+        marks.filter(|token| token.text.starts_with(signs)).count() as f32
+    }
+
+    fn words(&self) -> impl Iterator<Item = &Token<'_>> {
+        self.tokens.iter().filter(|token| token.kind == Kind::Word)
+    }
+
+    fn mean_over_words(&self, measure: impl Fn(&Token<'_>) -> f32) -> f32 {
+        self.words().map(measure).sum::<f32>() / self.count(Kind::Word).max(1.0)
+    }
+
+    fn starts_with(&self, kind: Kind) -> bool {
+        self.tokens.first().is_some_and(|token| token.kind == kind)
+    }
+
+    fn ends_with(&self, kind: Kind) -> bool {
+        self.tokens.last().is_some_and(|token| token.kind == kind)
+    }
+
+    fn is_retweet(&self) -> bool {
+        matches!(&self.tokens[..], [rt, name, ..] if rt.text == "rt" && name.kind == Kind::Mention)
+    }
+
+    fn written(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        let tokens = self.tokens.iter().filter(move |token| token.kind == kind);
+        tokens.map(|token| &self.text[token.span.clone()])
+    }
+}
+
+type Measure = fn(&Tweet<'_>) -> f32;
+
+/// Amounts in a tweet. The feed gets their mean and their standard deviation.
+const AMOUNTS: [(&str, Measure); 14] = [
+    ("characters", |t| t.text.chars().count() as f32),
+    ("words", |t| t.count(Kind::Word)),
+    ("links", |t| t.count(Kind::Url)),
+    ("mentions", |t| t.count(Kind::Mention)),
+    ("hashtags", |t| t.count(Kind::Hashtag)),
+    ("numbers", |t| t.count(Kind::Number)),
+    ("emoji", |t| t.count(Kind::Emoji)),
+    ("punctuation marks", |t| t.count(Kind::Punctuation)),
+    ("exclamations", |t| t.signs(&['!'])),
+    ("questions", |t| t.signs(&['?'])),
+    ("line breaks", |t| t.text.matches('\n').count() as f32),
+    ("word length", |t| t.mean_over_words(|word| word.text.chars().count() as f32)),
+    ("share of capitalised words", |t| t.mean_over_words(|word| f32::from(word.case == Case::Capitalized))),
+    ("share of upper-case words", |t| t.mean_over_words(|word| f32::from(word.case == Case::Upper))),
+];
+
+type Test = fn(&Tweet<'_>) -> bool;
+
+/// Traits that a tweet has or lacks. The feed gets the share of its tweets that have each.
+const TRAITS: [(&str, Test); 10] = [
+    ("retweets", |t| t.is_retweet()),
+    ("replies", |t| t.starts_with(Kind::Mention)),
+    ("tweets with a mention", |t| t.count(Kind::Mention) > 0.0),
+    ("tweets with an emoticon", |t| t.count(Kind::Emoticon) > 0.0),
+    ("tweets with a link that is not secure", |t| t.text.contains("http://")),
+    ("tweets that start in lower case", |t| t.text.starts_with(char::is_lowercase)),
+    ("tweets that end in a link", |t| t.ends_with(Kind::Url)),
+    ("tweets that end in a word", |t| t.ends_with(Kind::Word)),
+    ("tweets that end in a full stop", |t| t.text.ends_with('.')),
+    ("tweets with a curly apostrophe or quote", |t| t.text.contains(['’', '“'])),
+];
+
+/// Hands over the parts of a tweet that may recur in others.
+type Parts = fn(&Tweet<'_>, &mut Seen);
+
+/// Things that recur. The feed gets the share of each that is distinct.
+const RECURRING: [(&str, Parts); 10] = [
+    ("tweets", |t, seen| seen.add_all(t.tokens.iter().map(|token| token.text))),
+    ("tweet shapes", |t, seen| seen.add_all(t.tokens.chunk_by(|a, b| a.kind == b.kind).map(|run| run[0].kind))),
+    ("tweet lengths", |t, seen| seen.add(t.text.len())),
+    ("first words", |t, seen| seen.add(t.text.split_whitespace().next())),
+    ("openings", |t, seen| seen.add_all(t.words().take(2).map(|word| word.text))),
+    ("endings", |t, seen| seen.add_all(t.tokens.iter().rev().take(2).map(|token| token.text))),
+    ("words", |t, seen| t.words().for_each(|word| seen.add(word.text))),
+    ("runs of three tokens", |t, seen| t.tokens.windows(3).for_each(|run| seen.add_all(run.iter().map(|token| token.text)))),
+    ("mentions", |t, seen| t.written(Kind::Mention).for_each(|name| seen.add(name))),
+    ("hashtags", |t, seen| t.written(Kind::Hashtag).for_each(|tag| seen.add(tag))),
+];
+
+/// The hashes of what was seen, repeats included.
+#[derive(Default)]
+struct Seen(Vec<u64>);
+
+impl Seen {
+    fn add(&mut self, item: impl Hash) {
+        self.0.push(rustc_hash::FxBuildHasher.hash_one(item));
+    }
+
+    /// Adds a sequence as one thing.
+    fn add_all(&mut self, items: impl Iterator<Item = impl Hash>) {
+        let hash = |so_far: u64, item| rustc_hash::FxBuildHasher.hash_one((so_far, item));
+        self.0.push(items.fold(1, hash));
+    }
+
+    fn distinct_share(mut self) -> f32 {
+        let total = self.0.len().max(1);
+        self.0.sort_unstable();
+        self.0.dedup();
+        self.0.len() as f32 / total as f32
+    }
+}
+
+/// How many statistics a feed has.
+pub const COUNT: usize = 2 * AMOUNTS.len() + TRAITS.len() + RECURRING.len() + 1;
+
+/// The name of each statistic, in the order of [`measure`].
+pub fn names() -> Vec<String> {
+    let amounts = AMOUNTS.iter().flat_map(|(name, _)| {
+        ["mean", "spread"].map(|summary| format!("{name} in a tweet, {summary}"))
+    });
+    amounts
+        .chain(TRAITS.iter().map(|(name, _)| format!("share of {name}")))
+        .chain(RECURRING.iter().map(|(name, _)| format!("share of distinct {name}")))
+        .chain(["compression ratio".to_owned()])
+        .collect()
+}
+
+/// The statistics of a feed. They are all finite, even for a feed with no tweets.
+pub fn measure(document: Document<'_>) -> Vec<f32> {
+    let mut sums = [(0.0f64, 0.0f64); AMOUNTS.len()];
+    let mut traits = [0usize; TRAITS.len()];
+    let mut seen: [Seen; RECURRING.len()] = Default::default();
+    let mut tokens = Tokens::default();
+    let mut all = String::new();
+    for text in document.tweets() {
+        Tokenizer::Tweet.tokenize_into(text, &mut tokens);
+        let tweet = Tweet {
+            text: text.trim_end(),
+            tokens: tokens.iter().collect(),
+        };
+        for ((sum, squares), (_, measure)) in sums.iter_mut().zip(AMOUNTS) {
+            let amount = f64::from(measure(&tweet));
+            *sum += amount;
+            *squares += amount * amount;
+        }
+        for (count, (_, test)) in traits.iter_mut().zip(TRAITS) {
+            *count += usize::from(test(&tweet));
+        }
+        for (seen, (_, parts)) in seen.iter_mut().zip(RECURRING) {
+            parts(&tweet, seen);
+        }
+        all.push_str(tokens.joined());
+    }
+    let mut e = DeflateEncoder::new(Vec::new(), Compression::fast());
+    e.write_all(all.as_bytes()).unwrap();
+    let ratio = e.finish().unwrap().len() as f32 / all.len().max(1) as f32;
+
+    let tweets = document.tweets().len().max(1) as f64;
+    let amounts = sums.into_iter().flat_map(|(sum, squares)| {
+        let mean = sum / tweets;
+        [mean, (squares / tweets - mean * mean).max(0.0).sqrt()]
+    });
+    amounts
+        .chain(traits.map(|count| count as f64 / tweets))
+        .map(|value| value as f32)
+        .chain(seen.map(Seen::distinct_share))
+        .chain([ratio])
+        .collect()
+}
