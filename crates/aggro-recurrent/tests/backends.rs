@@ -1,0 +1,228 @@
+//! Both models on every backend that is compiled in. With `wgpu` this needs an adapter, and
+//! Mesa's software one will do.
+
+#![cfg(any(feature = "ndarray", feature = "wgpu"))]
+
+use aggro_embeddings::Vectors;
+use aggro_neural::{Random, most_likely};
+use aggro_progress::Progress;
+use aggro_recurrent::{BiGruModel, BiGruSettings, Device, HierarchicalModel, HierarchicalSettings};
+use aggro_store::{from_bytes, to_bytes};
+use aggro_text::Document;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+const FILLERS: [&str; 8] = ["hoy", "el", "perro", "mira", "casa", "que", "otra", "vez"];
+
+/// The word that tells each class.
+const SIGNS: [&str; 2] = ["gracias", "cállate"];
+
+fn devices() -> impl Iterator<Item = Device> {
+    Device::ALL
+        .iter()
+        .copied()
+        .filter(|device| device.is_built())
+}
+
+fn vectors() -> Vectors {
+    let mut random = Random::new(1);
+    let words: Vec<String> = FILLERS
+        .iter()
+        .chain(&SIGNS)
+        .map(|&word| word.into())
+        .collect();
+    let values = (0..words.len() * 8)
+        .map(|_| random.0.random_range(-1.0..1.0))
+        .collect();
+    Vectors::from_rows(words, 8, values).unwrap()
+}
+
+fn classes(count: usize) -> Vec<usize> {
+    (0..count).map(|index| index % 2).collect()
+}
+
+fn tweet(class: usize, random: &mut Random) -> String {
+    let length = random.0.random_range(1..6);
+    let mut words: Vec<_> = (0..length)
+        .map(|_| *FILLERS.choose(&mut random.0).unwrap())
+        .collect();
+    words.insert(random.0.random_range(0..=length), SIGNS[class]);
+    words.join(" ")
+}
+
+fn tweets(count: usize, seed: u64) -> Vec<String> {
+    let mut random = Random::new(seed);
+    classes(count)
+        .into_iter()
+        .map(|class| tweet(class, &mut random))
+        .collect()
+}
+
+fn feeds(count: usize, seed: u64) -> Vec<Vec<String>> {
+    let mut random = Random::new(seed);
+    let feed = |class| {
+        (0..random.0.random_range(1..6))
+            .map(|_| tweet(class, &mut random))
+            .collect()
+    };
+    classes(count).into_iter().map(feed).collect()
+}
+
+fn documents(feeds: &[Vec<String>]) -> Vec<Document<'_>> {
+    feeds.iter().map(|feed| Document::Feed(feed)).collect()
+}
+
+/// Rows past `labelled` have no right answer.
+fn assert_learned(scores: &[Vec<f32>], labelled: usize, device: Device) {
+    for (row, class) in scores.iter().zip(classes(labelled)) {
+        assert!(
+            most_likely(row) == class && row[class] > 0.8,
+            "{device}: {row:?} for class {class}"
+        );
+    }
+}
+
+fn assert_same(found: &[Vec<f32>], expected: &[Vec<f32>], from: Device, to: Device) {
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.concat().into_iter().zip(expected.concat()) {
+        assert!(
+            (found - expected).abs() <= 1e-4,
+            "{expected} on {from}, {found} on {to}"
+        );
+    }
+}
+
+/// Each thread scores batches of its own, so they all use the device at once.
+fn on_four_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(4)
+        .build()
+        .unwrap()
+        .install(work)
+}
+
+#[test]
+fn a_bigru_learns_on_each_device_and_its_file_scores_the_same_on_all() {
+    let (training, unseen) = (tweets(64, 2), tweets(500, 3));
+    let training: Vec<&str> = training.iter().map(String::as_str).collect();
+    let unseen: Vec<&str> = unseen
+        .iter()
+        .map(String::as_str)
+        .chain(["", "palabra nueva"])
+        .collect();
+    for device in devices() {
+        let mut settings = BiGruSettings::default();
+        (settings.hidden, settings.epochs, settings.batch_size) = (12, 12, 16);
+        (settings.learning_rate, settings.validation_share) = (0.02, 0.25);
+        settings.device = device;
+        let model = settings
+            .fit(
+                &training,
+                &classes(64),
+                2,
+                Some(&vectors()),
+                &[],
+                &Progress::default(),
+            )
+            .unwrap();
+        let scores = model.probabilities(&unseen);
+        assert_learned(&scores, 500, device);
+
+        let file = to_bytes(&model).unwrap();
+        for other in devices() {
+            let loaded = from_bytes::<BiGruModel>(&file).unwrap().on(other).unwrap();
+            assert_same(
+                &on_four_threads(|| loaded.probabilities(&unseen)),
+                &scores,
+                device,
+                other,
+            );
+            assert_same(
+                &loaded.probabilities(&[""]),
+                &scores[500..501],
+                device,
+                other,
+            );
+            assert_same(
+                &model.clone().on(other).unwrap().probabilities(&unseen[..9]),
+                &scores[..9],
+                device,
+                other,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_hierarchy_learns_on_each_device_and_its_file_scores_the_same_on_all() {
+    let (training, mut unseen) = (feeds(40, 4), feeds(150, 5));
+    unseen.push(Vec::new());
+    let (training, unseen) = (documents(&training), documents(&unseen));
+    for device in devices() {
+        let mut settings = HierarchicalSettings::default();
+        (
+            settings.hidden,
+            settings.chunk_tokens,
+            settings.chunk_networks,
+        ) = (12, 10, 2);
+        (settings.folds, settings.epochs, settings.batch_size) = (1, 15, 12);
+        (settings.learning_rate, settings.device) = (0.02, device);
+        let model = settings
+            .fit(
+                &training,
+                &classes(40),
+                2,
+                Some(&vectors()),
+                None,
+                &Progress::default(),
+            )
+            .unwrap();
+        let scores = model.probabilities(&unseen);
+        assert_learned(&scores, 150, device);
+
+        let file = to_bytes(&model).unwrap();
+        for other in devices() {
+            let loaded = from_bytes::<HierarchicalModel>(&file)
+                .unwrap()
+                .on(other)
+                .unwrap();
+            assert_same(
+                &on_four_threads(|| loaded.probabilities(&unseen)),
+                &scores,
+                device,
+                other,
+            );
+            assert_same(
+                &loaded.probabilities(&unseen[150..]),
+                &scores[150..],
+                device,
+                other,
+            );
+        }
+    }
+}
+
+/// The choice of adapter is read once, from the environment, so this runs itself again.
+#[cfg(feature = "wgpu")]
+#[test]
+fn an_absent_gpu_is_an_error_that_says_what_to_do() {
+    const CHOICE: &str = "CUBECL_WGPU_DEFAULT_DEVICE";
+    const ABSENT: &str = "VirtualGpu(99)";
+    if std::env::var(CHOICE).as_deref() == Ok(ABSENT) {
+        let mut settings = BiGruSettings::default();
+        settings.device = Device::Gpu;
+        let outcome = settings.fit(&SIGNS, &[0, 1], 2, None, &[], &Progress::default());
+        return println!("{}", outcome.unwrap_err());
+    }
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["an_absent_gpu", "--nocapture"])
+        .env(CHOICE, ABSENT)
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&child.stdout);
+    assert!(child.status.success(), "{printed}");
+    assert!(
+        printed.contains("no usable GPU") && printed.contains("choose another device"),
+        "{printed}"
+    );
+}
