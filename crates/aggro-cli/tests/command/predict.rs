@@ -1,0 +1,116 @@
+//! `predict`: its lines, and how it behaves in a pipe.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::Folder;
+
+#[test]
+fn each_record_gets_a_line_in_order_empty_ones_too() {
+    let folder = Folder::new();
+    folder.write(
+        "in.txt",
+        "idiota\n\n¡¡...!!\nｉｄｉｏｔａ\nmi vecina es lesbiana y cocina riquísimo\nputa madre, olvidé las llaves otra vez\n",
+    );
+    let answers = folder.run("predict in.txt").json_lines();
+    let flagged: Vec<bool> = answers
+        .iter()
+        .map(|answer| answer["label"] == "aggressive")
+        .collect();
+    assert_eq!(flagged, [true, false, false, true, false, false]);
+    assert_eq!(answers[0]["probabilities"], answers[3]["probabilities"]);
+    assert_eq!(
+        answers[1],
+        json!({"id": "2", "label": "not-aggressive", "probabilities": {"aggressive": 0.0, "not-aggressive": 1.0}})
+    );
+}
+
+#[test]
+fn order_holds_across_many_batches() {
+    let folder = Folder::new();
+    folder.write("in.txt", "idiota\nhola\nhola\n".repeat(5000));
+    let answers = folder.run("predict in.txt --threads 2").json_lines();
+    assert_eq!(answers.len(), 15_000);
+    for (place, answer) in answers.iter().enumerate() {
+        assert_eq!(answer["id"], (place + 1).to_string());
+        assert_eq!(answer["label"] == "aggressive", place % 3 == 0);
+    }
+}
+
+#[test]
+fn it_answers_each_line_before_the_next_arrives() {
+    let folder = Folder::new();
+    let mut child = folder
+        .command("predict -")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for (tweet, label) in [
+        ("idiota", r#""label":"aggressive""#),
+        ("hola", r#""label":"not-aggressive""#),
+    ] {
+        writeln!(input, "{tweet}").unwrap();
+        assert!(answers.next().unwrap().unwrap().contains(label));
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let folder = Folder::new();
+    folder.write("in.txt", "hola\n".repeat(50_000));
+    let mut child = folder.command("predict in.txt").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(output.stderr, b"");
+}
+
+#[test]
+fn a_bad_record_is_named_after_the_good_ones_are_answered() {
+    let folder = Folder::new();
+    folder.write(
+        "in.jsonl",
+        "{\"id\": \"a\", \"text\": \"hola\"}\n{\"id\": \"b\", \"text\": \n",
+    );
+    let outcome = folder.exits(1, "predict in.jsonl");
+    outcome.says(&["in.jsonl", "line 2"]);
+    assert_eq!(outcome.json()["id"], "a");
+}
+
+#[test]
+fn explain_lists_the_evidence() {
+    let folder = Folder::new();
+    folder.write("in.txt", "ese señor es un idiota\n");
+    let answer = folder.run("predict in.txt --explain").json();
+    assert!(answer["evidence"].to_string().contains("idiota"));
+    assert!(answer["evidence"][0]["weight"].is_number());
+}
+
+#[test]
+fn no_control_character_of_the_data_is_printed() {
+    let folder = Folder::new();
+    let rows = "i\u{9b}d,idiota \u{1b}[2J,x\u{1b}[31m\nid,gracias,y\u{7f}\n".repeat(3);
+    folder.write("in.csv", format!("id,text,label\n{rows}"));
+    for (code, line) in [
+        (0, "train ngram in.csv --out m.aggro"),
+        (0, "inspect m.aggro"),
+        (0, "eval in.csv --model m.aggro"),
+        (0, "predict in.csv --model m.aggro --explain"),
+        (1, "eval in.csv"),
+        (1, "predict \u{1b}[2J.txt"),
+        (2, "train \u{9b}2J in.csv --out m.aggro"),
+    ] {
+        let outcome = folder.exits(code, line);
+        let printed = outcome.stdout + &outcome.stderr;
+        assert!(
+            !printed.contains(|each: char| each.is_control() && each != '\n'),
+            "{printed:?}"
+        );
+    }
+}
