@@ -34,6 +34,7 @@
 //! Training runs on rayon's current pool, and a seed gives the same model on any number of threads.
 
 mod error;
+mod families;
 mod features;
 mod handcrafted;
 mod ngrams;

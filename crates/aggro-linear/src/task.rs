@@ -1,6 +1,7 @@
 //! The labels of a training set, and the folds that calibration holds out.
 
-use crate::Error;
+use crate::{Error, families::find_families};
+use aggro_text::Document;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use std::cmp::Reverse;
@@ -35,6 +36,24 @@ impl Task {
     ) -> Result<Self, Error> {
         let each_alone: Vec<usize> = (0..classes.len()).collect();
         Self::with_families(classes, class_count, &each_alone, folds, seed)
+    }
+
+    /// The folds that suit `documents`: those of [`new`](Self::new) for tweets, and for feeds
+    /// ones that keep together the feeds that share many rare words, as a fleet of bots does.
+    pub fn for_documents(
+        documents: &[Document<'_>],
+        classes: &[usize],
+        class_count: usize,
+        folds: usize,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        Error::unless_paired(documents.len(), classes.len())?;
+        let plain = Self::new(classes, class_count, folds, seed)?;
+        if documents.iter().all(|d| matches!(d, Document::Tweet(_))) {
+            return Ok(plain);
+        }
+        let families = find_families(documents, classes, plain.folds);
+        Self::with_families(classes, class_count, &families, folds, seed)
     }
 
     /// Like [`new`](Self::new), but documents of one class with the same number in `families`
@@ -171,6 +190,23 @@ mod tests {
         for view in 0..3 {
             assert_eq!(task.training_by_class(view)[1].len(), 16);
         }
+    }
+
+    #[test]
+    fn feeds_that_share_rare_words_share_a_fold_and_tweets_do_not() {
+        let text = |row: usize| format!("good morning from @station{0} #town{0}", row / 4);
+        let feeds: Vec<[String; 1]> = (0..120).map(|row| [text(row)]).collect();
+        let classes: Vec<usize> = (0..120).map(|row| row / 60).collect();
+
+        let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
+        let task = Task::for_documents(&documents, &classes, 2, 3, 0).unwrap();
+        for family in task.fold_of().chunks(4) {
+            assert!(family.iter().all(|&fold| fold == family[0]));
+        }
+
+        let tweets: Vec<_> = feeds.iter().map(|[tweet]| Document::Tweet(tweet)).collect();
+        let task = Task::for_documents(&tweets, &classes, 2, 3, 0).unwrap();
+        assert_eq!(task, Task::new(&classes, 2, 3, 0).unwrap());
     }
 
     #[test]

@@ -67,8 +67,7 @@ impl HandcraftedSettings {
         resources: &Resources,
         progress: &Progress,
     ) -> Result<HandcraftedFeatures, Error> {
-        Error::unless_paired(documents.len(), classes.len())?;
-        let task = Task::new(classes, class_count, self.folds, self.seed)?;
+        let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
         self.svm.check()?;
         let families = resources.allowed(&self.families, |notice| progress.notice(notice));
         require_some(&families)?;

@@ -18,8 +18,7 @@ impl NgramSettings {
         class_count: usize,
         progress: &Progress,
     ) -> Result<NgramModel, Error> {
-        Error::unless_paired(documents.len(), classes.len())?;
-        let task = Task::new(classes, class_count, self.folds, self.seed)?;
+        let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
         let features = self.select(documents, &task, progress)?;
         let linear = self.fit_svm(documents, &task, &features, progress)?;
         let view = task.folds();

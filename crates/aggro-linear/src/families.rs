@@ -4,7 +4,7 @@
 //! A model recognises the rest of such a family from any one member, so held-out scores are only
 //! honest when the whole family is held out together.
 
-use aggro_linear::Vocabulary;
+use crate::Vocabulary;
 use aggro_text::{Document, Kind, Tokenizer, Tokens};
 use rayon::prelude::*;
 
@@ -19,7 +19,11 @@ const CHANCE: f32 = 30.0;
 
 /// A number for each feed, the same for feeds of one class that share many rare words, names and
 /// hashtags. The closest are joined first, and no family outgrows its class's share of a fold.
-pub fn find_families(documents: &[Document<'_>], classes: &[usize], folds: usize) -> Vec<usize> {
+pub(crate) fn find_families(
+    documents: &[Document<'_>],
+    classes: &[usize],
+    folds: usize,
+) -> Vec<usize> {
     let mut links = links(&rare_words(documents), classes);
     links.sort_by(|a, b| b.0.total_cmp(&a.0));
 
