@@ -1,1 +1,45 @@
-//! The strongest feed profiler: linear models and a forest, stacked.
+//! The strongest feed profiler: n-gram SVMs and forests on feed statistics, stacked.
+//!
+//! The classes are arranged into a tree of two-way questions, with the most alike told apart last:
+//! "bot or human?", then "female or male?". For each question and each length of feed, a logistic
+//! regression learns from held-out scores how far to trust each member.
+//!
+//! ```
+//! use aggro_ensemble::StackSettings;
+//! use aggro_progress::Progress;
+//! use aggro_text::Document;
+//!
+//! let feeds = [
+//!     ["New job: driver http://t.co/a", "New job: cook http://t.co/b"],
+//!     ["New job: nurse http://t.co/c", "New job: clerk http://t.co/d"],
+//!     ["@ana haha me too", "so tired today"],
+//!     ["@leo haha no way", "i miss the sea so much"],
+//! ]
+//! .map(|feed| feed.map(String::from));
+//! let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
+//! let model = StackSettings::default().fit(&documents, &[0, 0, 1, 1], 2, &Progress::default())?;
+//!
+//! let feed = ["New job: baker http://t.co/e".to_owned()];
+//! assert!(model.probabilities(Document::Feed(&feed))[0] > 0.5);
+//! assert!(model.explain(Document::Feed(&feed), 0, 3)[0].weight > 0.0);
+//! # Ok::<(), aggro_ensemble::Error>(())
+//! ```
+//!
+//! Training runs on rayon's current pool, and a seed gives the same model on any number of threads.
+
+mod blend;
+mod error;
+mod forest;
+mod judge;
+mod lengths;
+mod model;
+mod questions;
+mod reading;
+mod settings;
+mod statistics;
+mod training;
+
+pub use aggro_linear::Evidence;
+pub use error::Error;
+pub use model::StackModel;
+pub use settings::StackSettings;

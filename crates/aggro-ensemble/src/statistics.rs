@@ -1,9 +1,7 @@
 //! Numbers that describe how a feed is written, whatever it is about and in whatever language.
 
-use aggro_text::{Case, Document, Kind, Token, Tokenizer, Tokens};
-use flate2::{Compression, write::DeflateEncoder};
+use aggro_text::{Case, Kind, Token, Tokenizer, Tokens};
 use std::hash::{BuildHasher, Hash};
-use std::io::Write;
 
 /// A tweet as it was written, and its tokens.
 struct Tweet<'a> {
@@ -41,6 +39,12 @@ impl Tweet<'_> {
         matches!(&self.tokens[..], [rt, name, ..] if rt.text == "rt" && name.kind == Kind::Mention)
     }
 
+    /// The account that is retweeted or answered.
+    fn addressee(&self) -> Option<&str> {
+        let has_one = self.is_retweet() || self.starts_with(Kind::Mention);
+        self.written(Kind::Mention).next().filter(|_| has_one)
+    }
+
     fn written(&self, kind: Kind) -> impl Iterator<Item = &str> {
         let tokens = self.tokens.iter().filter(move |token| token.kind == kind);
         tokens.map(|token| &self.text[token.span.clone()])
@@ -62,42 +66,102 @@ const AMOUNTS: [(&str, Measure); 14] = [
     ("exclamations", |t| t.signs(&['!'])),
     ("questions", |t| t.signs(&['?'])),
     ("line breaks", |t| t.text.matches('\n').count() as f32),
-    ("word length", |t| t.mean_over_words(|word| word.text.chars().count() as f32)),
-    ("share of capitalised words", |t| t.mean_over_words(|word| f32::from(word.case == Case::Capitalized))),
-    ("share of upper-case words", |t| t.mean_over_words(|word| f32::from(word.case == Case::Upper))),
+    ("word length", |t| {
+        t.mean_over_words(|word| word.text.chars().count() as f32)
+    }),
+    ("share of capitalised words", |t| {
+        t.mean_over_words(|word| f32::from(word.case == Case::Capitalized))
+    }),
+    ("share of upper-case words", |t| {
+        t.mean_over_words(|word| f32::from(word.case == Case::Upper))
+    }),
 ];
 
 type Test = fn(&Tweet<'_>) -> bool;
 
 /// Traits that a tweet has or lacks. The feed gets the share of its tweets that have each.
-const TRAITS: [(&str, Test); 10] = [
+const TRAITS: [(&str, Test); 20] = [
     ("retweets", |t| t.is_retweet()),
     ("replies", |t| t.starts_with(Kind::Mention)),
     ("tweets with a mention", |t| t.count(Kind::Mention) > 0.0),
     ("tweets with an emoticon", |t| t.count(Kind::Emoticon) > 0.0),
-    ("tweets with a link that is not secure", |t| t.text.contains("http://")),
-    ("tweets that start in lower case", |t| t.text.starts_with(char::is_lowercase)),
+    ("tweets with a link that is not secure", |t| {
+        t.text.contains("http://")
+    }),
+    ("tweets that start in lower case", |t| {
+        t.text.starts_with(char::is_lowercase)
+    }),
     ("tweets that end in a link", |t| t.ends_with(Kind::Url)),
     ("tweets that end in a word", |t| t.ends_with(Kind::Word)),
     ("tweets that end in a full stop", |t| t.text.ends_with('.')),
-    ("tweets with a curly apostrophe or quote", |t| t.text.contains(['’', '“'])),
+    ("tweets with a curly apostrophe or quote", |t| {
+        t.text.contains(['’', '“'])
+    }),
+    ("tweets with a comma", |t| t.signs(&[',']) > 0.0),
+    ("tweets with a colon, retweets aside", |t| {
+        !t.is_retweet() && t.signs(&[':']) > 0.0
+    }),
+    ("tweets with a dash or a bar", |t| {
+        t.signs(&['-', '–', '—', '|']) > 0.0
+    }),
+    ("tweets with a bracket", |t| t.signs(&['(', '[']) > 0.0),
+    ("tweets with a straight quote", |t| t.text.contains('"')),
+    ("tweets with three dots", |t| t.text.contains("...")),
+    ("tweets that were cut short, retweets aside", |t| {
+        !t.is_retweet() && t.text.contains('…')
+    }),
+    ("tweets with an emoji", |t| t.count(Kind::Emoji) > 0.0),
+    ("tweets with no link, mention or hashtag", |t| {
+        t.count(Kind::Url) + t.count(Kind::Mention) + t.count(Kind::Hashtag) == 0.0
+    }),
+    ("tweets of under five words", |t| t.count(Kind::Word) < 5.0),
 ];
 
 /// Hands over the parts of a tweet that may recur in others.
 type Parts = fn(&Tweet<'_>, &mut Seen);
 
-/// Things that recur. The feed gets the share of each that is distinct.
-const RECURRING: [(&str, Parts); 10] = [
-    ("tweets", |t, seen| seen.add_all(t.tokens.iter().map(|token| token.text))),
-    ("tweet shapes", |t, seen| seen.add_all(t.tokens.chunk_by(|a, b| a.kind == b.kind).map(|run| run[0].kind))),
+/// Things that recur. The feed gets the share of each that is distinct, and that of the commonest.
+const RECURRING: [(&str, Parts); 12] = [
+    ("tweets", |t, seen| {
+        seen.add_all(t.tokens.iter().map(|token| token.text))
+    }),
+    ("tweet shapes", |t, seen| {
+        seen.add_all(
+            t.tokens
+                .chunk_by(|a, b| a.kind == b.kind)
+                .map(|run| run[0].kind),
+        )
+    }),
     ("tweet lengths", |t, seen| seen.add(t.text.len())),
-    ("first words", |t, seen| seen.add(t.text.split_whitespace().next())),
-    ("openings", |t, seen| seen.add_all(t.words().take(2).map(|word| word.text))),
-    ("endings", |t, seen| seen.add_all(t.tokens.iter().rev().take(2).map(|token| token.text))),
-    ("words", |t, seen| t.words().for_each(|word| seen.add(word.text))),
-    ("runs of three tokens", |t, seen| t.tokens.windows(3).for_each(|run| seen.add_all(run.iter().map(|token| token.text)))),
-    ("mentions", |t, seen| t.written(Kind::Mention).for_each(|name| seen.add(name))),
-    ("hashtags", |t, seen| t.written(Kind::Hashtag).for_each(|tag| seen.add(tag))),
+    ("first words", |t, seen| {
+        seen.add(t.text.split_whitespace().next())
+    }),
+    ("openings", |t, seen| {
+        seen.add_all(t.words().take(2).map(|word| word.text))
+    }),
+    ("endings", |t, seen| {
+        seen.add_all(t.tokens.iter().rev().take(2).map(|token| token.text))
+    }),
+    ("words", |t, seen| {
+        t.words().for_each(|word| seen.add(word.text))
+    }),
+    ("runs of three tokens", |t, seen| {
+        t.tokens
+            .windows(3)
+            .for_each(|run| seen.add_all(run.iter().map(|token| token.text)))
+    }),
+    ("mentions", |t, seen| {
+        t.written(Kind::Mention).for_each(|name| seen.add(name))
+    }),
+    ("hashtags", |t, seen| {
+        t.written(Kind::Hashtag).for_each(|tag| seen.add(tag))
+    }),
+    ("retweeted or answered accounts", |t, seen| {
+        t.addressee().into_iter().for_each(|name| seen.add(name))
+    }),
+    ("punctuation patterns", |t, seen| {
+        seen.add_all(t.written(Kind::Punctuation))
+    }),
 ];
 
 /// The hashes of what was seen, repeats included.
@@ -115,40 +179,42 @@ impl Seen {
         self.0.push(items.fold(1, hash));
     }
 
-    fn distinct_share(mut self) -> f32 {
-        let total = self.0.len().max(1);
+    /// The distinct things, and the copies of the commonest, as shares of all that was seen.
+    fn shares(mut self) -> [f32; 2] {
         self.0.sort_unstable();
-        self.0.dedup();
-        self.0.len() as f32 / total as f32
+        let copies = self.0.chunk_by(u64::eq).map(<[u64]>::len);
+        let counts = [copies.clone().count(), copies.max().unwrap_or(0)];
+        counts.map(|count| count as f32 / self.0.len().max(1) as f32)
     }
 }
 
 /// How many statistics a feed has.
-pub const COUNT: usize = 2 * AMOUNTS.len() + TRAITS.len() + RECURRING.len() + 1;
+pub(crate) const COUNT: usize = 2 * AMOUNTS.len() + TRAITS.len() + 2 * RECURRING.len();
+
+pub(crate) type Statistics = [f32; COUNT];
 
 /// The name of each statistic, in the order of [`measure`].
-pub fn names() -> Vec<String> {
+pub(crate) fn names() -> impl Iterator<Item = String> {
     let amounts = AMOUNTS.iter().flat_map(|(name, _)| {
         ["mean", "spread"].map(|summary| format!("{name} in a tweet, {summary}"))
     });
-    amounts
-        .chain(TRAITS.iter().map(|(name, _)| format!("share of {name}")))
-        .chain(RECURRING.iter().map(|(name, _)| format!("share of distinct {name}")))
-        .chain(["compression ratio".to_owned()])
-        .collect()
+    let recurring = RECURRING.iter().flat_map(|(name, _)| {
+        ["distinct", "the commonest of the"].map(|which| format!("share of {which} {name}"))
+    });
+    let traits = TRAITS.iter().map(|(name, _)| format!("share of {name}"));
+    amounts.chain(traits).chain(recurring)
 }
 
 /// The statistics of a feed. They are all finite, even for a feed with no tweets.
-pub fn measure(document: Document<'_>) -> Vec<f32> {
+pub(crate) fn measure(tweets: &[String]) -> Statistics {
     let mut sums = [(0.0f64, 0.0f64); AMOUNTS.len()];
     let mut traits = [0usize; TRAITS.len()];
     let mut seen: [Seen; RECURRING.len()] = Default::default();
     let mut tokens = Tokens::default();
-    let mut all = String::new();
-    for text in document.tweets() {
+    for text in tweets.iter().map(|text| text.trim()) {
         Tokenizer::Tweet.tokenize_into(text, &mut tokens);
         let tweet = Tweet {
-            text: text.trim_end(),
+            text,
             tokens: tokens.iter().collect(),
         };
         for ((sum, squares), (_, measure)) in sums.iter_mut().zip(AMOUNTS) {
@@ -162,21 +228,46 @@ pub fn measure(document: Document<'_>) -> Vec<f32> {
         for (seen, (_, parts)) in seen.iter_mut().zip(RECURRING) {
             parts(&tweet, seen);
         }
-        all.push_str(tokens.joined());
     }
-    let mut e = DeflateEncoder::new(Vec::new(), Compression::fast());
-    e.write_all(all.as_bytes()).unwrap();
-    let ratio = e.finish().unwrap().len() as f32 / all.len().max(1) as f32;
 
-    let tweets = document.tweets().len().max(1) as f64;
+    let tweets = tweets.len().max(1) as f64;
     let amounts = sums.into_iter().flat_map(|(sum, squares)| {
         let mean = sum / tweets;
         [mean, (squares / tweets - mean * mean).max(0.0).sqrt()]
     });
-    amounts
+    let mut values = amounts
         .chain(traits.map(|count| count as f64 / tweets))
         .map(|value| value as f32)
-        .chain(seen.map(Seen::distinct_share))
-        .chain([ratio])
-        .collect()
+        .chain(seen.into_iter().flat_map(Seen::shares));
+    std::array::from_fn(|_| values.next().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_value_goes_with_its_name() {
+        let feed = [
+            "RT @ana: so good http://t.co/a",
+            "so good!",
+            " @leo no \n",
+            "so bad",
+        ];
+        let values = measure(&feed.map(String::from));
+        assert_eq!(names().count(), COUNT);
+        for (name, expected) in [
+            ("mentions in a tweet, mean", 0.5),
+            ("mentions in a tweet, spread", 0.5),
+            ("share of retweets", 0.25),
+            ("share of replies", 0.25),
+            ("share of distinct first words", 0.75),
+            ("share of the commonest of the first words", 0.5),
+            ("share of distinct punctuation patterns", 0.75),
+        ] {
+            let index = names().position(|known| known == name).unwrap();
+            assert_eq!(values[index], expected, "{name}");
+        }
+        assert_eq!(measure(&[]), [0.0; COUNT]);
+    }
 }

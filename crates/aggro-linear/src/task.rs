@@ -107,6 +107,25 @@ impl Task {
         })
     }
 
+    /// The task of telling apart two of the classes, numbered 0 and 1, in the same folds; and
+    /// the documents that it keeps. Nothing unless they are two different classes of this task.
+    pub fn between(&self, pair: [usize; 2]) -> Option<(Self, Vec<usize>)> {
+        if pair[0] == pair[1] || pair.iter().any(|&class| class >= self.class_count) {
+            return None;
+        }
+        let (kept, classes): (Vec<usize>, _) = (self.classes.iter().enumerate())
+            .filter(|(_, class)| pair.contains(class))
+            .map(|(document, &class)| (document, usize::from(class == pair[1])))
+            .unzip();
+        let task = Self {
+            classes,
+            class_count: 2,
+            fold_of: kept.iter().map(|&kept| self.fold_of[kept]).collect(),
+            ..*self
+        };
+        Some((task, kept))
+    }
+
     /// The class of each document.
     pub fn classes(&self) -> &[usize] {
         &self.classes
@@ -207,6 +226,18 @@ mod tests {
         let tweets: Vec<_> = feeds.iter().map(|[tweet]| Document::Tweet(tweet)).collect();
         let task = Task::for_documents(&tweets, &classes, 2, 3, 0).unwrap();
         assert_eq!(task, Task::new(&classes, 2, 3, 0).unwrap());
+    }
+
+    #[test]
+    fn a_task_between_two_classes_keeps_their_folds() {
+        let task = Task::new(&[0, 1, 2, 0, 1, 2], 3, 2, 0).unwrap();
+        let (pair, kept) = task.between([2, 0]).unwrap();
+        assert_eq!(
+            (pair.classes(), &kept[..]),
+            (&[1, 0, 1, 0][..], &[0, 2, 3, 5][..])
+        );
+        assert_eq!(pair.fold_of(), [0, 2, 3, 5].map(|d| task.fold_of()[d]));
+        assert!(task.between([1, 1]).is_none() && task.between([0, 3]).is_none());
     }
 
     #[test]

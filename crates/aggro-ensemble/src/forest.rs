@@ -1,0 +1,266 @@
+//! Extremely randomised trees on feed statistics, for one question.
+//!
+//! smartcore grows them. They are then copied into flat arrays, which can be checked when a file
+//! is read, and walked to see which statistic moved the answer.
+
+use crate::Error;
+use crate::statistics::{COUNT, Statistics};
+use aggro_store::{Reader, Stored, Writer};
+use serde::Deserialize;
+use smartcore::ensemble::extra_trees_regressor::{
+    ExtraTreesRegressor, ExtraTreesRegressorParameters,
+};
+use smartcore::linalg::basic::matrix::DenseMatrix;
+
+/// Added to the share of each answer, so that unanimous trees give finite odds.
+const SMOOTHING: f32 = 0.02;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Forest {
+    roots: Vec<u32>,
+    nodes: Vec<Node>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Node {
+    /// The share of yes among the training feeds that came here.
+    share: f32,
+    statistic: u32,
+    threshold: f32,
+    /// Where a value up to the threshold leads; a higher one leads to the node after. 0 in a leaf.
+    child: u32,
+}
+
+/// How one forest grows.
+pub(crate) struct Growth {
+    pub trees: usize,
+    pub least_leaf: usize,
+    pub seed: u64,
+}
+
+/// The parts of smartcore's serialised forest that are needed. It has no other way to show them.
+#[derive(Deserialize)]
+struct Grown {
+    forest_regressor: GrownForest,
+}
+
+#[derive(Deserialize)]
+struct GrownForest {
+    trees: Vec<GrownTree>,
+}
+
+#[derive(Deserialize)]
+struct GrownTree {
+    nodes: Vec<GrownNode>,
+}
+
+#[derive(Deserialize)]
+struct GrownNode {
+    output: f32,
+    split_feature: u32,
+    split_value: Option<f32>,
+    true_child: Option<u32>,
+}
+
+type Regressor = ExtraTreesRegressor<f32, f32, DenseMatrix<f32>, Vec<f32>>;
+
+impl Forest {
+    pub fn fit(rows: &[(&Statistics, bool)], growth: &Growth) -> Result<Self, Error> {
+        Self::copy(&grow(rows, growth)?).map_err(Error::learner)
+    }
+
+    fn copy(regressor: &Regressor) -> serde_json::Result<Self> {
+        let grown: Grown = serde_json::from_slice(&serde_json::to_vec(regressor)?)?;
+        let node = |node: GrownNode| Node {
+            share: node.output.clamp(0.0, 1.0),
+            statistic: node.split_feature,
+            threshold: node.split_value.unwrap_or(0.0),
+            child: node.true_child.unwrap_or(0),
+        };
+        let trees = grown.forest_regressor.trees.into_iter().map(|tree| Self {
+            roots: vec![0],
+            nodes: tree.nodes.into_iter().map(node).collect(),
+        });
+        Ok(Self::join(trees))
+    }
+
+    /// One forest with the trees of all.
+    pub fn join(forests: impl IntoIterator<Item = Self>) -> Self {
+        let mut joined = Self::default();
+        for Self { roots, nodes } in forests {
+            let offset = joined.nodes.len() as u32;
+            joined.roots.extend(roots.iter().map(|root| root + offset));
+            joined.nodes.extend(nodes.into_iter().map(|node| Node {
+                child: if node.child == 0 {
+                    0
+                } else {
+                    node.child + offset
+                },
+                ..node
+            }));
+        }
+        joined
+    }
+
+    /// The log-odds of yes; 0 if there are no trees.
+    pub fn log_odds(&self, statistics: &Statistics) -> f32 {
+        log_odds(self.share(statistics, |_, _| {}))
+    }
+
+    /// What each statistic adds to the log-odds: the changes of share at the forks that test it,
+    /// scaled to sum to the change of log-odds from the roots to the leaves.
+    pub fn contributions(&self, statistics: &Statistics) -> Statistics {
+        let mut changes = [0.0; COUNT];
+        let end = self.share(statistics, |statistic, change| changes[statistic] += change);
+        let trees = self.roots.len().max(1) as f32;
+        let moved = changes.iter().sum::<f32>() / trees;
+        let slope = if moved.abs() > 1e-4 {
+            (log_odds(end) - log_odds(end - moved)) / moved
+        } else {
+            1.0 / (end + SMOOTHING) + 1.0 / (1.0 - end + SMOOTHING)
+        };
+        changes.map(|change| change * slope / trees)
+    }
+
+    /// The mean share of yes in the leaves reached. `fork` hears of each statistic that is tested
+    /// on the way, and of the change in share.
+    fn share(&self, statistics: &Statistics, mut fork: impl FnMut(usize, f32)) -> f32 {
+        let leaves = self.roots.iter().map(|&root| {
+            let mut node = self.nodes[root as usize];
+            while node.child != 0 {
+                let statistic = node.statistic as usize;
+                let is_higher = statistics[statistic] > node.threshold;
+                let next = self.nodes[node.child as usize + usize::from(is_higher)];
+                fork(statistic, next.share - node.share);
+                node = next;
+            }
+            node.share - 0.5
+        });
+        (0.5 + leaves.sum::<f32>() / self.roots.len().max(1) as f32).clamp(0.0, 1.0)
+    }
+
+    /// Children come after their parents, so every walk ends.
+    fn is_sound(&self) -> bool {
+        let count = self.nodes.len();
+        let is_sound = |(index, node): (usize, &Node)| {
+            (node.child == 0 || (index + 1..count - 1).contains(&(node.child as usize)))
+                && (node.statistic as usize) < COUNT
+                && (0.0..=1.0).contains(&node.share)
+        };
+        self.roots.iter().all(|&root| (root as usize) < count)
+            && self.nodes.iter().enumerate().all(is_sound)
+    }
+}
+
+fn grow(rows: &[(&Statistics, bool)], growth: &Growth) -> Result<Regressor, Error> {
+    let by_column = (0..COUNT).flat_map(|column| rows.iter().map(move |(row, _)| row[column]));
+    let inputs =
+        DenseMatrix::new(rows.len(), COUNT, by_column.collect(), true).map_err(Error::learner)?;
+    let targets = rows.iter().map(|&(_, answer)| answer.into()).collect();
+    let parameters = ExtraTreesRegressorParameters::default()
+        .with_n_trees(growth.trees)
+        .with_min_samples_leaf(growth.least_leaf)
+        .with_min_samples_split(2 * growth.least_leaf)
+        .with_seed(growth.seed);
+    Regressor::fit(&inputs, &targets, parameters).map_err(Error::learner)
+}
+
+fn log_odds(share: f32) -> f32 {
+    ((share + SMOOTHING) / (1.0 - share + SMOOTHING)).ln()
+}
+
+impl Stored for Forest {
+    fn store(&self, out: &mut Writer) {
+        let nodes = self.nodes.iter();
+        let links: Vec<_> = nodes.clone().flat_map(|n| [n.statistic, n.child]).collect();
+        let numbers: Vec<_> = nodes.flat_map(|n| [n.share, n.threshold]).collect();
+        out.array("roots", &self.roots);
+        out.array("links", &links);
+        out.array("numbers", &numbers);
+    }
+
+    fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        let (links, numbers): (Vec<u32>, Vec<f32>) = (from.array("links")?, from.array("numbers")?);
+        let pairs = links.as_chunks().0.iter().zip(numbers.as_chunks().0);
+        let nodes = pairs.map(|(&[statistic, child], &[share, threshold])| Node {
+            share,
+            statistic,
+            threshold,
+            child,
+        });
+        let forest = Self {
+            roots: from.array("roots")?,
+            nodes: nodes.collect(),
+        };
+        if links.len() != numbers.len() || !forest.is_sound() {
+            return Err(from.invalid("the nodes of a forest do not form trees"));
+        }
+        Ok(forest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use aggro_store::{from_bytes, to_bytes};
+
+    /// Rows of noise, in which statistic 5 decides the answer.
+    fn rows() -> Vec<Statistics> {
+        let noise = |cell: usize| (cell * cell % 1_009) as f32 / 1_009.0;
+        (0..200)
+            .map(|row| std::array::from_fn(|column| noise(row * COUNT + column)))
+            .collect()
+    }
+
+    fn regressor(rows: &[Statistics]) -> Regressor {
+        let labelled: Vec<_> = rows.iter().map(|row| (row, row[5] > 0.5)).collect();
+        grow(
+            &labelled,
+            &Growth {
+                trees: 20,
+                least_leaf: 2,
+                seed: 1,
+            },
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn the_copy_answers_as_smartcore_does() {
+        let rows = rows();
+        let regressor = regressor(&rows[..150]);
+        let forest = Forest::copy(&regressor).unwrap();
+        let inputs = DenseMatrix::new(rows.len(), COUNT, rows.concat(), false).unwrap();
+        for (row, expected) in rows.iter().zip(regressor.predict(&inputs).unwrap()) {
+            assert!((forest.log_odds(row) - log_odds(expected)).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn the_deciding_statistic_contributes_most_and_the_contributions_add_up() {
+        let mut rows = rows();
+        let forest = Forest::copy(&regressor(&rows)).unwrap();
+        rows[0][5] = 1.0;
+        let contributions = forest.contributions(&rows[0]);
+        assert_eq!(aggro_linear::strongest(&contributions, 1), [5]);
+        let moved = forest.log_odds(&rows[0]) - log_odds(forest.nodes[0].share);
+        assert!((contributions.iter().sum::<f32>() - moved).abs() < 1e-3);
+    }
+
+    #[test]
+    fn damaged_trees_are_refused() {
+        let sound = Forest::copy(&regressor(&rows())).unwrap();
+        let damages: [fn(&mut Forest); 5] = [
+            |forest| forest.nodes[1].child = 1,
+            |forest| forest.nodes[0].child = forest.nodes.len() as u32 - 1,
+            |forest| forest.nodes[0].statistic = COUNT as u32,
+            |forest| forest.nodes[2].share = f32::NAN,
+            |forest| forest.nodes.clear(),
+        ];
+        for damage in damages {
+            let mut forest = sound.clone();
+            damage(&mut forest);
+            assert!(from_bytes::<Forest>(&to_bytes(&forest).unwrap()).is_err());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Answers one question for feeds of one length.
+
+use crate::blend::{Blend, FOREST, Opinions};
+use crate::forest::{Forest, Growth};
+use crate::questions::Question;
+use crate::reading::Reading;
+use crate::{Error, StackSettings};
+use aggro_linear::Task;
+use aggro_store::{Reader, Stored, Writer};
+use rayon::prelude::*;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Judge {
+    pub forest: Forest,
+    pub blend: Blend,
+}
+
+/// A question, and whether it is the one that the specialist knows.
+#[derive(Clone, Copy)]
+pub(crate) struct Case<'a> {
+    pub question: &'a Question,
+    pub is_specialists: bool,
+}
+
+/// The case of each question, in order.
+pub(crate) fn cases(questions: &[Question]) -> impl Iterator<Item = Case<'_>> {
+    questions.iter().enumerate().map(|(index, question)| Case {
+        question,
+        is_specialists: index == 0,
+    })
+}
+
+impl Case<'_> {
+    fn opinions(self, forest: &Forest, reading: &Reading) -> Opinions {
+        [
+            forest.log_odds(&reading.statistics),
+            self.question.log_odds(&reading.scores),
+            if self.is_specialists {
+                reading.specialist
+            } else {
+                0.0
+            },
+        ]
+    }
+}
+
+impl Judge {
+    /// `readings` has one for each document of `task`, by SVMs that held the document out.
+    ///
+    /// A forest grows for each fold and scores it. The judge keeps them all as one forest, which
+    /// has then seen every document.
+    pub fn fit(
+        case: Case<'_>,
+        readings: &[Reading],
+        task: &Task,
+        least_leaf: usize,
+        settings: &StackSettings,
+    ) -> Result<Self, Error> {
+        let answer_of: Vec<_> = (0..task.class_count())
+            .map(|class| case.question.answer(class))
+            .collect();
+        let answered = |document: usize| Some((document, answer_of[task.classes()[document]]?));
+        let (documents, answers): (Vec<usize>, Vec<bool>) =
+            (0..readings.len()).filter_map(answered).unzip();
+        // Many classes make many small questions, which must not each cost a whole forest.
+        let share = (documents.len() as f32 / readings.len() as f32).sqrt();
+        let trees = (share * settings.trees as f32 / task.folds() as f32).ceil() as usize;
+        let grow = |view: usize| {
+            let rows: Vec<_> = (task.training(view).filter_map(answered))
+                .map(|(document, answer)| (&readings[document].statistics, answer))
+                .collect();
+            // smartcore seeds each tree with the next number.
+            let seed = settings
+                .seed
+                .rotate_left(32)
+                .wrapping_add((view * trees) as u64);
+            Forest::fit(
+                &rows,
+                &Growth {
+                    trees,
+                    least_leaf,
+                    seed,
+                },
+            )
+        };
+        let forests: Vec<Forest> = (0..task.folds())
+            .into_par_iter()
+            .map(grow)
+            .collect::<Result<_, _>>()?;
+
+        let opinions: Vec<Opinions> = (documents.iter())
+            .map(|&document| case.opinions(&forests[task.fold_of()[document]], &readings[document]))
+            .collect();
+        let blend = Blend::fit(&opinions, &answers)?;
+        let is_heard = blend.weights[FOREST] > 0.0;
+        let forest = Forest::join(forests.into_iter().filter(|_| is_heard));
+        Ok(Self { forest, blend })
+    }
+
+    pub fn log_odds(&self, case: Case<'_>, reading: &Reading) -> f32 {
+        self.blend.log_odds(case.opinions(&self.forest, reading))
+    }
+}
+
+impl Stored for Judge {
+    fn store(&self, out: &mut Writer) {
+        out.part("forest", &self.forest);
+        out.value("blend", &self.blend);
+    }
+
+    fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        let blend: Blend = from.value("blend")?;
+        if !blend.is_moderate() {
+            return Err(from.invalid("the weight of a member is out of range"));
+        }
+        let forest = from.part("forest")?;
+        Ok(Self { forest, blend })
+    }
+}

@@ -1,0 +1,241 @@
+//! The fitted stack.
+
+use crate::blend::{FOREST, GENERAL, SPECIALIST};
+use crate::judge::{Case, Judge, cases};
+use crate::questions::Question;
+use crate::reading::{Readers, Reading};
+use crate::{Evidence, StackSettings, lengths, statistics};
+use aggro_linear::softmax;
+use aggro_store::{Reader, Stored, Writer};
+use aggro_text::Document;
+use std::collections::BTreeMap;
+
+/// Classifies a feed by its n-grams and by statistics of how it is written.
+///
+/// [`StackSettings::fit`] makes one. A feed at least twice as long as the training feeds is read
+/// in runs of their length, and the runs' probabilities are averaged.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StackModel {
+    pub(crate) settings: StackSettings,
+    pub(crate) readers: Readers,
+    pub(crate) questions: Vec<Question>,
+    pub(crate) lengths: Vec<usize>,
+    /// For each length, one for each question.
+    pub(crate) judges: Vec<Judge>,
+}
+
+impl StackModel {
+    /// How many classes the model tells apart.
+    pub fn class_count(&self) -> usize {
+        self.readers.general.class_count()
+    }
+
+    /// The settings that it was fitted with.
+    pub fn settings(&self) -> &StackSettings {
+        &self.settings
+    }
+
+    /// The probability of each class, calibrated for feeds of this one's length and for the class
+    /// shares of the training set. With no text, all are equal.
+    pub fn probabilities(&self, document: Document<'_>) -> Vec<f32> {
+        let tweets = lengths::written(document);
+        let (judges, length) = self.bench(tweets.len());
+        let mut sums = vec![f32::from(tweets.is_empty()); self.class_count()];
+        for run in lengths::runs(&tweets, length) {
+            let probabilities = self.verdict(judges, &self.readers.read(run));
+            sums.iter_mut()
+                .zip(probabilities)
+                .for_each(|(sum, p)| *sum += p);
+        }
+        let total: f32 = sums.iter().sum();
+        sums.into_iter().map(|sum| sum / total).collect()
+    }
+
+    /// The `limit` n-grams and statistics of `document` that weighed most for or against `class`,
+    /// heaviest first. There are none for a class that the model does not have.
+    ///
+    /// With more than two classes, a weight is a first-order estimate of the change in log-odds.
+    pub fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Vec<Evidence> {
+        let tweets = lengths::written(document);
+        let (judges, length) = self.bench(tweets.len());
+        let runs = lengths::runs(&tweets, length);
+        let share = (runs.len() as f32).recip();
+        let mut values = [0.0; statistics::COUNT];
+        let mut by_statistic = [0.0; statistics::COUNT];
+        let mut by_name: BTreeMap<String, f32> = BTreeMap::new();
+        for run in runs {
+            let reading = self.readers.read(run);
+            let (mut general, mut specialist) = (vec![0.0; self.class_count()], 0.0);
+            for (case, judge, pull) in self.pulls(judges, &reading, class) {
+                let weights = judge.blend.weights.map(|weight| weight * pull * share);
+                add(
+                    &mut by_statistic,
+                    &judge.forest.contributions(&reading.statistics),
+                    weights[FOREST],
+                );
+                add(
+                    &mut general,
+                    &case.question.slopes(&reading.scores),
+                    weights[GENERAL],
+                );
+                specialist += weights[SPECIALIST];
+            }
+            add(&mut values, &reading.statistics, share);
+            let members = [
+                (Some(&self.readers.general), &general[..]),
+                (self.readers.specialist.as_ref(), &[-specialist, specialist]),
+            ];
+            for (model, mixture) in members {
+                let evidence =
+                    model.map(|m| m.explain_mixture(Document::Feed(run), mixture, usize::MAX));
+                for Evidence { feature, weight } in evidence.into_iter().flatten() {
+                    *by_name.entry(feature).or_default() += weight;
+                }
+            }
+        }
+        let names = statistics::names()
+            .zip(values)
+            .map(|(name, value)| format!("{name}: {value:.2}"));
+        Evidence::heaviest(names.zip(by_statistic).chain(by_name), limit, |name| name)
+    }
+
+    /// The judges for a feed of this many tweets, and the length that they know.
+    fn bench(&self, tweets: usize) -> (&[Judge], usize) {
+        let (rung, count) = (
+            lengths::nearest(&self.lengths, tweets),
+            self.questions.len(),
+        );
+        (&self.judges[rung * count..][..count], self.lengths[rung])
+    }
+
+    /// A class's probability is the product of those of the answers that lead to it.
+    fn verdict(&self, judges: &[Judge], reading: &Reading) -> Vec<f32> {
+        let mut scores = vec![0.0; self.class_count()];
+        for (case, judge) in cases(&self.questions).zip(judges) {
+            let log_odds = judge.log_odds(case, reading);
+            for (side, log_odds) in [
+                (&case.question.no, -log_odds),
+                (&case.question.yes, log_odds),
+            ] {
+                side.iter()
+                    .for_each(|&class| scores[class] += log_chance(log_odds));
+            }
+        }
+        softmax(&mut scores);
+        scores
+    }
+
+    /// The questions that lead to `class`, each with how fast the log-odds of the class grow with
+    /// its own.
+    fn pulls<'a>(
+        &'a self,
+        judges: &'a [Judge],
+        reading: &Reading,
+        class: usize,
+    ) -> Vec<(Case<'a>, &'a Judge, f32)> {
+        // The chance that some answer leads elsewhere, summed so that a tiny one is not lost.
+        let mut doubt = 0.0f64;
+        let mut path = Vec::new();
+        for (case, judge) in cases(&self.questions).zip(judges) {
+            if let Some(answer) = case.question.answer(class) {
+                let sign = if answer { 1.0 } else { -1.0 };
+                let wrong = f64::from(log_chance(-sign * judge.log_odds(case, reading)))
+                    .exp()
+                    .max(f64::MIN_POSITIVE);
+                doubt += wrong * (1.0 - doubt);
+                path.push((case, judge, f64::from(sign) * wrong));
+            }
+        }
+        let pulls = path.into_iter();
+        pulls
+            .map(|(case, judge, wrong)| (case, judge, (wrong / doubt) as f32))
+            .collect()
+    }
+
+    fn is_consistent(&self) -> bool {
+        let specialist = self.readers.specialist.as_ref();
+        specialist.is_none_or(|specialist| specialist.class_count() == 2)
+            && self.questions.len() + 1 == self.class_count()
+            && self
+                .questions
+                .iter()
+                .all(|question| question.is_about(self.class_count()))
+            && self.lengths.first().is_some_and(|&shortest| shortest > 0)
+            && self.lengths.is_sorted()
+            && self.judges.len() == self.lengths.len() * self.questions.len()
+    }
+}
+
+/// The logarithm of the probability that has these log-odds.
+fn log_chance(log_odds: f32) -> f32 {
+    log_odds.min(0.0) - (-log_odds.abs()).exp().ln_1p()
+}
+
+fn add(sums: &mut [f32], values: &[f32], factor: f32) {
+    sums.iter_mut()
+        .zip(values)
+        .for_each(|(sum, value)| *sum += factor * value);
+}
+
+impl Stored for StackModel {
+    fn store(&self, out: &mut Writer) {
+        out.value("settings", &self.settings);
+        out.strings("statistics", statistics::names());
+        out.part("general", &self.readers.general);
+        out.part("specialist", &self.readers.specialist);
+        out.value("questions", &self.questions);
+        out.value("lengths", &self.lengths);
+        out.part("judges", &self.judges);
+    }
+
+    fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        if !statistics::names().eq(from.strings("statistics")?) {
+            return Err(
+                from.invalid("it measures feeds in another way than this version; train it again")
+            );
+        }
+        let model = Self {
+            settings: from.value("settings")?,
+            readers: Readers {
+                general: from.part("general")?,
+                specialist: from.part("specialist")?,
+            },
+            questions: from.value("questions")?,
+            lengths: from.value("lengths")?,
+            judges: from.part("judges")?,
+        };
+        if !model.is_consistent() {
+            return Err(from.invalid("the questions do not match the classes and the judges"));
+        }
+        Ok(model)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use aggro_store::{from_bytes, to_bytes};
+
+    #[test]
+    fn a_file_whose_parts_disagree_is_refused() {
+        let documents = ["a b", "a c", "d e", "d f", "g h", "g i"].map(Document::Tweet);
+        let sound = StackSettings::default()
+            .fit(&documents, &[0, 0, 1, 1, 2, 2], 3, &Default::default())
+            .unwrap();
+        let damages: [fn(&mut StackModel); 8] = [
+            |model| model.readers.specialist = Some(model.readers.general.clone()),
+            |model| model.questions[0].yes = vec![3],
+            |model| model.questions[1].no.clear(),
+            |model| drop(model.questions.pop()),
+            |model| model.lengths[0] = 0,
+            |model| model.lengths.clear(),
+            |model| drop(model.judges.pop()),
+            |model| model.judges[0].blend.weights[0] = 1e30,
+        ];
+        for damage in damages {
+            let mut model = sound.clone();
+            damage(&mut model);
+            assert!(from_bytes::<StackModel>(&to_bytes(&model).unwrap()).is_err());
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What the members make of a run of tweets, before any question is put.
+
+use crate::statistics::{self, Statistics};
+use aggro_linear::NgramModel;
+use aggro_text::Document;
+
+/// The n-gram SVMs of one view of the training set.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Readers {
+    /// Knows every class.
+    pub general: NgramModel,
+    /// Knows only the two most confused classes, if there are others. The n-grams that χ² keeps
+    /// for the general SVM are mostly those of the easy classes.
+    pub specialist: Option<NgramModel>,
+}
+
+pub(crate) struct Reading {
+    pub statistics: Statistics,
+    /// The general SVM's log-probability of each class, up to a constant.
+    pub scores: Vec<f32>,
+    /// The specialist's log-odds of its second class, or 0 if there is no specialist.
+    pub specialist: f32,
+}
+
+impl Readers {
+    pub fn read(&self, tweets: &[String]) -> Reading {
+        let document = Document::Feed(tweets);
+        Reading {
+            statistics: statistics::measure(tweets),
+            scores: self.general.scores(document),
+            specialist: self.specialist.as_ref().map_or(0.0, |specialist| {
+                let scores = specialist.scores(document);
+                scores[1] - scores[0]
+            }),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Fits the stack.
+
+use crate::judge::{Judge, cases};
+use crate::questions::{Question, arrange};
+use crate::reading::{Readers, Reading};
+use crate::{Error, StackModel, StackSettings, lengths};
+use aggro_linear::{NgramModel, Task};
+use aggro_progress::Progress;
+use aggro_text::Document;
+use rayon::prelude::*;
+
+/// The smallest leaf is this share of the feeds for feeds of one tweet, and shrinks with the root
+/// of the length: short feeds are noisy, and deep trees on them would only fill the model file.
+const LEAF_SHARE: f32 = 0.01;
+
+impl StackSettings {
+    /// Learns to tell the `classes` of `documents`, which are feeds; a tweet counts as a feed of
+    /// one. Classes are numbered from 0 to below `class_count`, and each needs two documents.
+    pub fn fit(
+        &self,
+        documents: &[Document<'_>],
+        classes: &[usize],
+        class_count: usize,
+        progress: &Progress,
+    ) -> Result<StackModel, Error> {
+        self.check()?;
+        let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
+        let (mut readers, questions) = self.fit_readers(documents, &task, progress)?;
+
+        let feeds: Vec<_> = documents.iter().copied().map(lengths::written).collect();
+        let lengths = lengths::ladder(feeds.iter().map(|feed| feed.len()).collect());
+        let total = (lengths.len() * questions.len()) as u64;
+        let report = |done: usize| progress.step("growing forests", done as u64, total, "");
+        report(0)?;
+        let mut judges = Vec::new();
+        for &length in &lengths {
+            let readings: Vec<Reading> = (feeds.par_iter().zip(task.fold_of()))
+                .map(|(feed, &view)| readers[view].read(&feed[..length.min(feed.len())]))
+                .collect();
+            let least_leaf =
+                (LEAF_SHARE * feeds.len() as f32 / (length as f32).sqrt()).ceil() as usize;
+            for case in cases(&questions) {
+                judges.push(Judge::fit(case, &readings, &task, least_leaf, self)?);
+                report(judges.len())?;
+            }
+        }
+        Ok(StackModel {
+            settings: self.clone(),
+            readers: readers.swap_remove(task.folds()),
+            questions,
+            lengths,
+            judges,
+        })
+    }
+
+    /// The SVMs of every view, and the questions that the general one's confusions suggest.
+    fn fit_readers(
+        &self,
+        documents: &[Document<'_>],
+        task: &Task,
+        progress: &Progress,
+    ) -> Result<(Vec<Readers>, Vec<Question>), Error> {
+        let generals = self.ngrams.fit_views(documents, task, progress)?;
+        let scores: Vec<Vec<f32>> = (documents.par_iter().zip(task.fold_of()))
+            .map(|(&document, &view)| generals[view].scores(document))
+            .collect();
+        let questions = arrange(&scores, task.classes(), task.class_count());
+        let mut specialists = self
+            .fit_specialists(documents, task, &questions[0], progress)?
+            .into_iter();
+        let readers = generals.into_iter().map(|general| Readers {
+            general,
+            specialist: specialists.next(),
+        });
+        Ok((readers.collect(), questions))
+    }
+
+    /// One for each view. None if the general SVM already is one, or the two classes have no text.
+    fn fit_specialists(
+        &self,
+        documents: &[Document<'_>],
+        task: &Task,
+        question: &Question,
+        progress: &Progress,
+    ) -> Result<Vec<NgramModel>, Error> {
+        let pair = task.between([question.no[0], question.yes[0]]);
+        let Some((pair, kept)) = pair.filter(|_| task.class_count() > 2) else {
+            return Ok(Vec::new());
+        };
+        let documents: Vec<_> = kept.into_iter().map(|kept| documents[kept]).collect();
+        match (self.ngrams).fit_views(&documents, &pair, &progress.within("closest classes")) {
+            Err(aggro_linear::Error::NoText) => Ok(Vec::new()),
+            fitted => Ok(fitted?),
+        }
+    }
+}

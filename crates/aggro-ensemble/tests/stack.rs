@@ -1,0 +1,214 @@
+//! The stack, through its public interface.
+
+use aggro_ensemble::{Error, StackModel, StackSettings};
+use aggro_linear::{Error as Linear, strongest};
+use aggro_progress::{Event, Progress};
+use aggro_store::{from_bytes, to_bytes};
+use aggro_text::Document;
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+
+/// A feed of class 0 posts from a template. Classes 1 and 2 chat alike, but for a word that one
+/// tweet in three has.
+fn feed(author: usize, class: usize, tweets: usize) -> Vec<String> {
+    const WORDS: [&str; 11] = [
+        "so", "late", "again", "what", "a", "day", "home", "now", "we", "love", "rain",
+    ];
+    let tweet = |number: usize| {
+        let draw = |salt: usize| (author * 7_919 + number * 104_729 + salt).pow(2) % 1_000_003;
+        let words: Vec<_> = (0..3 + draw(0) % 6)
+            .map(|salt| WORDS[draw(salt + 1) % WORDS.len()])
+            .collect();
+        let words = words.join(" ");
+        match (class, draw(20) % 3) {
+            (0, _) => format!("Offer {}: {words} http://t.co/x", draw(30) % 100),
+            (1, 0) => format!("{words} tea"),
+            (2, 0) => format!("{words} gin"),
+            _ => words,
+        }
+    };
+    (0..tweets).map(tweet).collect()
+}
+
+fn corpus(authors: usize, class_count: usize) -> (Vec<Vec<String>>, Vec<usize>) {
+    (0..authors)
+        .map(|author| (feed(author, author % class_count, 20), author % class_count))
+        .unzip()
+}
+
+fn fit_with(
+    settings: &StackSettings,
+    (feeds, classes): &(Vec<Vec<String>>, Vec<usize>),
+    progress: &Progress,
+) -> Result<StackModel, Error> {
+    let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
+    let class_count = classes.iter().max().map_or(2, |last| last + 1);
+    settings.fit(&documents, classes, class_count, progress)
+}
+
+fn fit(corpus: &(Vec<Vec<String>>, Vec<usize>)) -> Result<StackModel, Error> {
+    fit_with(&StackSettings::default(), corpus, &Progress::default())
+}
+
+static MODEL: LazyLock<StackModel> = LazyLock::new(|| fit(&corpus(90, 3)).unwrap());
+
+fn guess(model: &StackModel, feed: &[String]) -> usize {
+    strongest(&model.probabilities(Document::Feed(feed)), 1)[0]
+}
+
+#[test]
+fn it_tells_new_authors_apart_in_feeds_of_the_usual_length_and_far_longer() {
+    for author in 100..115 {
+        for tweets in [20, 300] {
+            assert_eq!(guess(&MODEL, &feed(author, author % 3, tweets)), author % 3);
+        }
+    }
+}
+
+#[test]
+fn a_short_feed_leaves_it_unsure_only_of_what_the_feed_does_not_show() {
+    let [bot, one, other] = MODEL.probabilities("what a day we love".into())[..] else {
+        panic!("there are three classes");
+    };
+    assert!(
+        bot < 0.1 && one > 0.25 && other > 0.25,
+        "{bot} {one} {other}"
+    );
+    assert!(MODEL.probabilities("Offer 7: what a day http://t.co/x".into())[0] > 0.8);
+}
+
+#[test]
+fn the_evidence_names_words_and_statistics_once_each() {
+    let tweets = feed(100, 1, 20);
+    let explain = |class, limit| MODEL.explain(Document::Feed(&tweets), class, limit);
+    let weight = |class| {
+        let all = explain(class, usize::MAX);
+        let found: Vec<_> = all.iter().filter(|e| e.feature == "word \"tea\"").collect();
+        assert_eq!(found.len(), 1);
+        found[0].weight
+    };
+    assert!(weight(1) > 0.0 && weight(2) < 0.0);
+    let against_bot = explain(0, usize::MAX);
+    assert!(
+        against_bot
+            .iter()
+            .any(|e| e.feature == "links in a tweet, mean: 0.00" && e.weight < 0.0)
+    );
+    assert!(against_bot.is_sorted_by(|a, b| a.weight.abs() >= b.weight.abs()));
+    assert_eq!(explain(1, 4).len(), 4);
+    assert!(explain(3, 4).is_empty());
+}
+
+#[test]
+fn two_feeds_a_class_are_enough() {
+    for class_count in [2, 3] {
+        let corpus = corpus(2 * class_count, class_count);
+        let model = fit(&corpus).unwrap();
+        for (feed, &class) in corpus.0.iter().zip(&corpus.1) {
+            assert_eq!(guess(&model, feed), class);
+        }
+    }
+}
+
+#[test]
+fn empty_and_identical_training_feeds_and_many_classes_are_no_error() {
+    let (mut feeds, classes) = corpus(12, 3);
+    (0..12)
+        .filter(|author| author % 3 > 0)
+        .for_each(|author| feeds[author].clear());
+    let same = vec![vec!["hello".to_owned()]; 12];
+    for corpus in [(feeds, classes.clone()), (same, classes), corpus(40, 20)] {
+        let model: StackModel = from_bytes(&to_bytes(&fit(&corpus).unwrap()).unwrap()).unwrap();
+        let total: f32 = model.probabilities("hello there".into()).iter().sum();
+        assert!((total - 1.0).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn blank_tweets_are_ignored_and_odd_ones_stay_finite() {
+    let padded = ["", "so late tea", " \n"].map(String::from);
+    assert_eq!(
+        MODEL.probabilities(Document::Feed(&padded)),
+        MODEL.probabilities("so late tea".into())
+    );
+    assert_eq!(MODEL.probabilities(Document::Feed(&[])), [1.0 / 3.0; 3]);
+    assert!(MODEL.explain(Document::Feed(&[]), 0, 5).is_empty());
+    for odd in [
+        "\u{200b}",
+        "\0",
+        "¡¿?!",
+        "&amp;&#x40;é ",
+        &"@a #b ".repeat(10_000),
+    ] {
+        assert!((MODEL.probabilities(odd.into()).iter().sum::<f32>() - 1.0).abs() < 1e-5);
+        assert!(
+            MODEL
+                .explain(odd.into(), 1, 5)
+                .iter()
+                .all(|e| e.weight.is_finite())
+        );
+    }
+}
+
+#[test]
+fn a_seed_gives_one_model_on_any_number_of_threads_and_the_file_keeps_it() {
+    let corpus = corpus(30, 3);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.unwrap().install(|| fit(&corpus).unwrap())
+    });
+    let bytes = to_bytes(&one).unwrap();
+    assert!(bytes == to_bytes(&three).unwrap());
+    assert!(from_bytes::<StackModel>(&bytes).unwrap() == one);
+
+    let mut settings = StackSettings::default();
+    settings.seed = u64::MAX;
+    let other = fit_with(&settings, &corpus, &Progress::default()).unwrap();
+    assert_ne!(
+        other.probabilities("so late".into()),
+        one.probabilities("so late".into())
+    );
+}
+
+#[test]
+fn every_stage_can_be_cancelled() {
+    for stage in ["selecting", "closest classes", "growing"] {
+        let progress = Progress::new(move |event| match event {
+            Event::Step(update) if update.stage.starts_with(stage) => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        });
+        let result = fit_with(&StackSettings::default(), &corpus(6, 3), &progress);
+        assert!(matches!(result, Err(Error::Cancelled(_))), "{stage}");
+    }
+}
+
+#[test]
+fn impossible_requests_are_errors() {
+    let refusal = |result| match result {
+        Err(Error::Linear(error)) => error,
+        other => panic!("{other:?}"),
+    };
+    assert!(matches!(
+        refusal(fit(&corpus(3, 2))),
+        Linear::SmallClass { class: 1, .. }
+    ));
+    assert!(matches!(
+        refusal(fit(&corpus(0, 2))),
+        Linear::SmallClass { .. }
+    ));
+    assert!(matches!(
+        refusal(fit(&(vec![vec![]; 4], vec![0, 0, 1, 1]))),
+        Linear::NoText
+    ));
+    assert!(matches!(
+        refusal(fit(&(vec![], vec![0, 1]))),
+        Linear::LengthMismatch { .. }
+    ));
+    let mut settings = StackSettings::default();
+    settings.trees = 0;
+    let result = fit_with(&settings, &corpus(4, 2), &Progress::default());
+    assert!(matches!(
+        refusal(result),
+        Linear::Setting { name: "trees", .. }
+    ));
+}
