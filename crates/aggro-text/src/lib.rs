@@ -13,7 +13,8 @@
 //! ```
 //!
 //! Text is first [normalised](normalize), so that spellings which a reader cannot tell apart give
-//! the same tokens. [`Kind`] gives the rule for each kind of token.
+//! the same tokens. [`Kind`] gives the rule for each kind of token. An [`Unmasker`] undoes
+//! deliberate disguises.
 //!
 //! # Speed
 //!
@@ -35,8 +36,10 @@ mod rewrite;
 mod scan;
 mod tokenizer;
 mod tokens;
+mod unmask;
 
 pub use document::Document;
 pub use normalize::{has_content, normalize};
 pub use tokenizer::Tokenizer;
 pub use tokens::{Case, Kind, MENTION_TOKEN, Token, Tokens, URL_TOKEN};
+pub use unmask::Unmasker;

@@ -1,0 +1,166 @@
+use std::sync::Arc;
+
+use aggro_embeddings::Vectors;
+use aggro_recurrent::{BiGruModel, BiGruSettings};
+use aggro_store::{Reader, Stored, Writer};
+use aggro_text::Document;
+use serde_json::{Value, json};
+
+use crate::classifier::{Classifier, Engine, logarithms, readable};
+use crate::lesson::{Fit, Fitted, Lesson};
+use crate::{Config, Device, Error, Kind, Model, Result};
+
+/// Trains the bidirectional GRU on tweets, with author profiles as an optional second input.
+///
+/// ```no_run
+/// use aggro_profile::{BiGruConfig, Profiler, Tweets, Vectors};
+///
+/// let tweets = Tweets::read("train.csv")?;
+/// let vectors = Vectors::read("spanish.vec")?;
+/// let gender = Profiler::load("gender.aggro")?;
+/// let detector = BiGruConfig::new().vectors(vectors).profiler(gender).seed(7).fit(&tweets)?;
+/// detector.save("tweets.aggro")?;
+/// # Ok::<(), aggro_profile::Error>(())
+/// ```
+pub type BiGruConfig = Config<BiGru>;
+
+/// The recipe of [`BiGruConfig`].
+#[derive(Clone, Debug, Default)]
+pub struct BiGru {
+    pub(super) settings: BiGruSettings,
+    pub(super) vectors: Option<Arc<Vectors>>,
+    profilers: Vec<Model>,
+}
+
+impl BiGruConfig {
+    /// The paper's own settings: see [`BiGruSettings::paper`].
+    pub fn paper() -> Self {
+        Self::new().unmask(false).settings(|settings| *settings = BiGruSettings::paper())
+    }
+
+    /// Reads characters in place of words: see [`BiGruSettings::characters`].
+    pub fn characters() -> Self {
+        Self::new().settings(|settings| *settings = BiGruSettings::characters())
+    }
+
+    /// Starts from these word vectors, which the model keeps. Without any, it learns its own.
+    pub fn vectors(mut self, vectors: impl Into<Arc<Vectors>>) -> Self {
+        self.recipe.vectors = Some(vectors.into());
+        self
+    }
+
+    /// Adds an n-gram model, whose guess about each tweet's author becomes an input. The detector
+    /// keeps it. Call this once for each trait.
+    pub fn profiler(mut self, profiler: impl Into<Model>) -> Self {
+        self.recipe.profilers.push(profiler.into());
+        self
+    }
+
+    /// The most passes over the tweets. Training stops sooner once held-out tweets stop gaining.
+    pub fn epochs(self, epochs: usize) -> Self {
+        self.settings(|settings| settings.epochs = epochs)
+    }
+
+    /// Where it trains, and where the fitted model then scores.
+    pub fn device(self, device: Device) -> Self {
+        self.settings(|settings| settings.device = device)
+    }
+
+    /// Changes any of the settings.
+    pub fn settings(mut self, change: impl FnOnce(&mut BiGruSettings)) -> Self {
+        change(&mut self.recipe.settings);
+        self
+    }
+}
+
+impl Fit for BiGru {
+    fn seed(&self) -> u64 {
+        self.settings.seed
+    }
+
+    fn set_seed(&mut self, seed: u64) {
+        self.settings.seed = seed;
+    }
+
+    fn examples_needed(&self) -> usize {
+        self.settings.networks.max(2)
+    }
+
+    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
+        if lesson.is_on_feeds() {
+            return Err(Error::Mismatch(
+                "the BiGRU reads single tweets, but the data holds authors' feeds; train \
+                 `hierarchical`, `best`, `handcrafted` or `ngram` on them",
+            ));
+        }
+        let profilers: Option<Vec<_>> = self.profilers.iter().map(|profiler| profiler.engine.as_ngram()).collect();
+        let profilers = profilers.ok_or(Error::Mismatch(
+            "the BiGRU's profilers must be n-gram models; train each with `aggro train ngram` or \
+             `NgramConfig`",
+        ))?;
+        let (network, held_out) = self.settings.fit_scored(
+            &texts(lesson.documents),
+            lesson.classes,
+            lesson.class_count,
+            self.vectors.as_deref(),
+            &profilers,
+            &lesson.resuming(&self.settings),
+        )?;
+        let profile_features = (network.profile_features().into_iter())
+            .map(|(profiler, class)| self.profilers[profiler].labels()[class].clone())
+            .collect();
+        Ok(Fitted {
+            engine: Engine::new(ProfiledBiGru { network, profile_features }),
+            held_out: held_out.into_iter().map(|(example, row)| (example, logarithms(row))).collect(),
+        })
+    }
+}
+
+pub(crate) struct ProfiledBiGru {
+    network: BiGruModel,
+    /// The label behind each profile feature.
+    profile_features: Vec<String>,
+}
+
+impl ProfiledBiGru {
+    pub fn read(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        Ok(Self { network: Stored::restore(from)?, profile_features: from.value("profile_feature_labels")? })
+    }
+}
+
+impl Classifier for ProfiledBiGru {
+    fn kind(&self) -> Kind {
+        Kind::BiGru
+    }
+
+    fn class_count(&self) -> usize {
+        self.network.class_count()
+    }
+
+    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
+        self.network.probabilities(&texts(documents)).into_iter().map(logarithms).collect()
+    }
+
+    fn on(&self, device: Device) -> Result<Option<Engine>> {
+        let network = self.network.clone().on(device)?;
+        Ok(Some(Engine::new(Self { network, profile_features: self.profile_features.clone() })))
+    }
+
+    fn details(&self) -> Value {
+        json!({
+            "vocabulary": self.network.vocabulary_size(),
+            "profile_features": self.profile_features,
+            "settings": readable(self.network.settings()),
+        })
+    }
+
+    fn write(&self, out: &mut Writer) {
+        out.value("profile_feature_labels", &self.profile_features);
+        self.network.store(out);
+    }
+}
+
+/// A BiGRU is only ever given single tweets.
+fn texts<'a>(documents: &[Document<'a>]) -> Vec<&'a str> {
+    documents.iter().map(|document| document.tweets().next().unwrap_or_default()).collect()
+}

@@ -1,0 +1,121 @@
+use std::sync::Arc;
+
+use aggro_embeddings::Vectors;
+use aggro_linear::{Evidence, Family, HandcraftedModel, HandcraftedSettings, Resources};
+use aggro_linguistics::{EmoticonLexicon, PolarityLexicon, Tagger};
+use aggro_store::{Stored, Writer};
+use aggro_text::Document;
+use serde_json::{Value, json};
+
+use crate::classifier::{Classifier, Engine, each, logarithms, readable};
+use crate::lesson::{Fit, Fitted, Lesson};
+use crate::{Config, Kind, Result};
+
+/// Trains the linear SVM on lexical, morpho-syntactic and lexicon features, from tweets or feeds.
+///
+/// The model keeps the resources that it is given. A [`Family`] of features whose resource is
+/// missing is left out, and a notice says so.
+///
+/// ```no_run
+/// use aggro_profile::linguistics::{PolarityLexicon, TaggerSettings, Treebank};
+/// use aggro_profile::{Feeds, HandcraftedConfig, Progress};
+///
+/// let treebank = Treebank::read("en_ewt-ud-dev.conllu")?;
+/// let profiler = HandcraftedConfig::new()
+///     .tagger(TaggerSettings::default().fit(&[treebank], &Progress::default())?)
+///     .polarity(PolarityLexicon::read("SentiWordNet_3.0.0.txt")?)
+///     .fit(&Feeds::read("pan19-en")?)?;
+/// # Ok::<(), aggro_profile::Error>(())
+/// ```
+pub type HandcraftedConfig = Config<Handcrafted>;
+
+/// The recipe of [`HandcraftedConfig`].
+#[derive(Clone, Debug, Default)]
+pub struct Handcrafted {
+    settings: HandcraftedSettings,
+    resources: Resources,
+}
+
+impl HandcraftedConfig {
+    /// The paper's settings, which are also the defaults: every family that it lists.
+    pub fn paper() -> Self {
+        Self::new()
+    }
+
+    /// Gives part-of-speech tags and lemmas.
+    pub fn tagger(mut self, tagger: impl Into<Arc<Tagger>>) -> Self {
+        self.recipe.resources.tagger = Some(tagger.into());
+        self
+    }
+
+    /// Gives the polarity of words.
+    pub fn polarity(mut self, lexicon: impl Into<Arc<PolarityLexicon>>) -> Self {
+        self.recipe.resources.polarity = Some(lexicon.into());
+        self
+    }
+
+    /// Gives the polarity of emoticons.
+    pub fn emoticons(mut self, lexicon: impl Into<Arc<EmoticonLexicon>>) -> Self {
+        self.recipe.resources.emoticons = Some(lexicon.into());
+        self
+    }
+
+    /// Gives the vectors of [`Family::MeanVectors`]. Without any, it learns its own.
+    pub fn vectors(mut self, vectors: impl Into<Arc<Vectors>>) -> Self {
+        self.recipe.resources.vectors = Some(vectors.into());
+        self
+    }
+
+    /// Switches a family of features off.
+    pub fn without(self, family: Family) -> Self {
+        self.settings(|settings| settings.families.retain(|&kept| kept != family))
+    }
+
+    /// Changes any of the settings.
+    pub fn settings(mut self, change: impl FnOnce(&mut HandcraftedSettings)) -> Self {
+        change(&mut self.recipe.settings);
+        self
+    }
+}
+
+impl Fit for Handcrafted {
+    fn seed(&self) -> u64 {
+        self.settings.seed
+    }
+
+    fn set_seed(&mut self, seed: u64) {
+        self.settings.seed = seed;
+    }
+
+    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
+        lesson.holding_out(self.seed(), |Lesson { documents, classes, class_count, progress }| {
+            Ok(Engine::new(self.settings.fit(documents, classes, class_count, &self.resources, progress)?))
+        })
+    }
+}
+
+impl Classifier for HandcraftedModel {
+    fn kind(&self) -> Kind {
+        Kind::Handcrafted
+    }
+
+    fn class_count(&self) -> usize {
+        self.class_count()
+    }
+
+    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
+        each(documents, |&document| logarithms(self.probabilities(document)))
+    }
+
+    fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {
+        Some(self.explain(document, class, limit))
+    }
+
+    fn details(&self) -> Value {
+        json!({ "features": self.feature_count(), "settings": readable(self.settings()) })
+    }
+
+    fn write(&self, out: &mut Writer) {
+        self.store(out);
+    }
+}

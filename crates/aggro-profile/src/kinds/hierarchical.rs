@@ -1,0 +1,107 @@
+use std::sync::Arc;
+
+use aggro_embeddings::Vectors;
+use aggro_linguistics::PolarityLexicon;
+use aggro_recurrent::{HierarchicalModel, HierarchicalSettings};
+use aggro_store::{Stored, Writer};
+use aggro_text::Document;
+use serde_json::{Value, json};
+
+use crate::classifier::{Classifier, Engine, logarithms, readable};
+use crate::lesson::{Fit, Fitted, Lesson};
+use crate::{Config, Device, Kind, Result};
+
+/// Trains the hierarchical GRU/LSTM, which reads a feed in chunks: one network for each fold.
+pub type HierarchicalConfig = Config<Hierarchical>;
+
+/// The recipe of [`HierarchicalConfig`].
+#[derive(Clone, Debug, Default)]
+pub struct Hierarchical {
+    settings: HierarchicalSettings,
+    vectors: Option<Arc<Vectors>>,
+    polarity: Option<Arc<PolarityLexicon>>,
+}
+
+impl HierarchicalConfig {
+    /// The paper's own settings: see [`HierarchicalSettings::paper`].
+    pub fn paper() -> Self {
+        Self::new().settings(|settings| *settings = HierarchicalSettings::paper())
+    }
+
+    /// Reads words as these vectors, which the model keeps. Without any, it learns its own.
+    pub fn vectors(mut self, vectors: impl Into<Arc<Vectors>>) -> Self {
+        self.recipe.vectors = Some(vectors.into());
+        self
+    }
+
+    /// Gives each word its polarity from this lexicon, which the model keeps.
+    pub fn polarity(mut self, lexicon: impl Into<Arc<PolarityLexicon>>) -> Self {
+        self.recipe.polarity = Some(lexicon.into());
+        self
+    }
+
+    /// The most passes over the feeds. Training stops sooner once held-out feeds stop gaining.
+    pub fn epochs(self, epochs: usize) -> Self {
+        self.settings(|settings| settings.epochs = epochs)
+    }
+
+    /// Where it trains, and where the fitted model then scores.
+    pub fn device(self, device: Device) -> Self {
+        self.settings(|settings| settings.device = device)
+    }
+
+    /// Changes any of the settings.
+    pub fn settings(mut self, change: impl FnOnce(&mut HierarchicalSettings)) -> Self {
+        change(&mut self.recipe.settings);
+        self
+    }
+}
+
+impl Fit for Hierarchical {
+    fn seed(&self) -> u64 {
+        self.settings.seed
+    }
+
+    fn set_seed(&mut self, seed: u64) {
+        self.settings.seed = seed;
+    }
+
+    fn examples_needed(&self) -> usize {
+        self.settings.folds.max(2)
+    }
+
+    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
+        let (vectors, polarity) = (self.vectors.as_deref(), self.polarity.as_deref());
+        lesson.holding_out(self.seed(), |lesson| {
+            let Lesson { documents, classes, class_count, .. } = lesson;
+            let progress = &lesson.resuming(&self.settings);
+            Ok(Engine::new(self.settings.fit(documents, classes, class_count, vectors, polarity, progress)?))
+        })
+    }
+}
+
+impl Classifier for HierarchicalModel {
+    fn kind(&self) -> Kind {
+        Kind::Hierarchical
+    }
+
+    fn class_count(&self) -> usize {
+        self.class_count()
+    }
+
+    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
+        self.probabilities(documents).into_iter().map(logarithms).collect()
+    }
+
+    fn on(&self, device: Device) -> Result<Option<Engine>> {
+        Ok(Some(Engine::new(self.clone().on(device)?)))
+    }
+
+    fn details(&self) -> Value {
+        json!({ "settings": readable(self.settings()) })
+    }
+
+    fn write(&self, out: &mut Writer) {
+        self.store(out);
+    }
+}
