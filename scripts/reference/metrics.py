@@ -45,6 +45,7 @@ def case(seed: int, count: int, skill: list[float], classes: int) -> dict[str, A
     interval = bootstrap(
         (truth == predicted,), np.mean, method="percentile", rng=random
     )
+    curve = metrics.precision_recall_curve(truth == 1, probabilities[:, 1])
     return {
         "truth": truth.tolist(),
         "predicted": predicted.tolist(),
@@ -54,6 +55,7 @@ def case(seed: int, count: int, skill: list[float], classes: int) -> dict[str, A
         "macro_scores": scores(truth, predicted, average="macro", zero_division=0)[:3],
         "accuracy": metrics.accuracy_score(truth, predicted),
         "auc": metrics.roc_auc_score(truth == 1, probabilities[:, 1]),
+        "curve": [list(point) for point in zip(*curve, strict=False)],
         "calibration_error": calibration_error(probabilities, truth),
         "accuracy_interval": list(interval.confidence_interval),
     }

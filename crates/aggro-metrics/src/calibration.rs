@@ -1,7 +1,7 @@
 //! How far a model's confidence is from its accuracy.
 
 use crate::error::{check_class, check_count, check_lengths};
-use crate::{Error, Result};
+use crate::{Error, Result, reliability_curve};
 
 /// The most bins of confidence.
 pub const MAX_BINS: usize = 10_000;
@@ -18,7 +18,7 @@ pub fn calibration_error(
 ) -> Result<f64> {
     check_lengths(truth.len(), probabilities.len())?;
     check_count("bins", bins, MAX_BINS)?;
-    let mut gaps = vec![0.0; bins];
+    let mut answers = Vec::with_capacity(truth.len());
     for (row, &class) in probabilities.iter().zip(truth) {
         let row = row.as_ref();
         check_class(class, row.len())?;
@@ -27,8 +27,10 @@ pub fn calibration_error(
         }
         let confidence = row.iter().copied().fold(0.0, f32::max);
         let is_right = row.iter().position(|&value| value == confidence) == Some(class);
-        let bin = ((confidence * bins as f32).ceil() as usize).saturating_sub(1);
-        gaps[bin] += f64::from(confidence) - f64::from(u8::from(is_right));
+        answers.push((confidence, is_right));
     }
-    Ok(gaps.iter().map(|gap| gap.abs()).sum::<f64>() / truth.len() as f64)
+    let gaps = reliability_curve(answers, bins)
+        .into_iter()
+        .map(|bin| (bin.probability - bin.frequency).abs() * bin.count as f64);
+    Ok(gaps.sum::<f64>() / truth.len() as f64)
 }

@@ -21,10 +21,12 @@ mod auc;
 mod bootstrap;
 mod calibration;
 mod confusion;
+mod curves;
 mod error;
 
 pub use auc::auc;
 pub use bootstrap::{Bootstrap, Interval, MAX_RESAMPLES};
 pub use calibration::{MAX_BINS, calibration_error};
 pub use confusion::{ClassScores, Confusion, MAX_CLASSES};
+pub use curves::{OperatingPoint, ReliabilityBin, precision_recall_curve, reliability_curve};
 pub use error::{Error, Result};

@@ -1,6 +1,8 @@
 //! Every figure against scikit-learn's (see `scripts/reference/metrics.py`), and the edge cases.
 
-use aggro_metrics::{Bootstrap, ClassScores, Confusion, Error, auc, calibration_error};
+use aggro_metrics::{
+    Bootstrap, ClassScores, Confusion, Error, auc, calibration_error, precision_recall_curve,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
@@ -15,6 +17,7 @@ struct Reference {
     macro_scores: [f64; 3],
     accuracy: f64,
     auc: f64,
+    curve: Vec<[f64; 3]>,
     calibration_error: f64,
     accuracy_interval: [f64; 2],
 }
@@ -35,6 +38,23 @@ fn assert_near<const N: usize>(ours: [f64; N], theirs: [f64; N], tolerance: f64)
         .zip(theirs)
         .all(|(a, b)| (a - b).abs() <= tolerance);
     assert!(is_near, "{ours:?} is not {theirs:?}");
+}
+
+#[test]
+fn the_precision_recall_curve_is_scikit_learns() {
+    for (case, _) in references() {
+        let examples = case.probabilities.iter().zip(&case.truth);
+        let curve =
+            precision_recall_curve(examples.map(|(row, &class)| (row[1], f32::from(class == 1))));
+        assert_eq!(curve.len(), case.curve.len());
+        for (ours, theirs) in curve.iter().rev().zip(case.curve) {
+            assert_near(
+                [ours.precision, ours.recall, ours.threshold.into()],
+                theirs,
+                1e-12,
+            );
+        }
+    }
 }
 
 #[test]
