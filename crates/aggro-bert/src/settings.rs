@@ -1,6 +1,6 @@
 //! What can be chosen about fine-tuning.
 
-use aggro_neural::{Device, Schedule, require};
+use aggro_neural::{Device, Rule, Schedule, require};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
@@ -96,6 +96,9 @@ impl BertSettings {
         Schedule {
             epochs: self.epochs,
             batch_size: self.batch_size,
+            rule: Rule::AdamW {
+                weight_decay: self.weight_decay,
+            },
             learning_rate: self.learning_rate.unwrap_or(by_width),
             warm_up: Some(self.warm_up),
             clip_norm: Some(self.clip_norm),

@@ -1,7 +1,7 @@
 //! From labelled documents to a fine-tuned network, or to one for each chunk of a feed.
 
 use aggro_corpus::Split;
-use aggro_neural::{Lesson, Random, Targets, Training, adamw, require};
+use aggro_neural::{Lesson, Random, Targets, Training, require};
 use aggro_progress::Progress;
 use aggro_text::Document;
 use burn::module::Module;
@@ -74,10 +74,7 @@ impl BertSettings {
         let mut random = Random::new(self.seed);
         let mut heads = Vec::new();
         for place in 0..reading.networks() {
-            let progress = match reading.networks() {
-                1 => progress,
-                count => &progress.within(&format!("network {} of {count}", place + 1)),
-            };
+            let progress = &progress.within_one_of("network", place, reading.networks());
             let train = (0..documents.len())
                 .filter(|&example| place < sequences[example].len())
                 .collect();
@@ -97,12 +94,7 @@ impl BertSettings {
                 sequences: &sequences,
                 place,
             };
-            let trained = training.run(
-                &mut lesson,
-                untrained.clone().train(),
-                adamw(self.weight_decay),
-                &mut random,
-            )?;
+            let trained = training.run(&mut lesson, untrained.clone().train(), &mut random)?;
             heads.push(trained.network.settled(true));
         }
         Ok(BertModel {

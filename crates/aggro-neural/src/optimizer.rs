@@ -27,7 +27,12 @@ impl Rule {
     /// The factors of step number `time`, from 1.
     fn step(self, rate: f64, time: usize, is_matrix: bool) -> AdamStep {
         let Self::AdamW { weight_decay } = self else {
-            return AdamStep { memory: [0.0, 0.9], kept: 1.0, rate: rate as f32, epsilon: 1e-7 };
+            return AdamStep {
+                memory: [0.0, 0.9],
+                kept: 1.0,
+                rate: rate as f32,
+                epsilon: 1e-7,
+            };
         };
         let memory = [0.9, 0.999];
         let [first, second] = memory.map(|memory| 1.0 - f64::from(memory).powf(time as f64));
@@ -45,7 +50,9 @@ pub(crate) type Moments = Vec<[Tensor<1>; 2]>;
 
 pub(crate) fn zero_moments(network: &impl Module) -> Moments {
     let mut moments = Vec::new();
-    visit_weights(network, |_, weights| moments.push([weights.zeros_like(), weights.zeros_like()]));
+    visit_weights(network, |_, weights| {
+        moments.push([weights.zeros_like(), weights.zeros_like()])
+    });
     moments
 }
 
@@ -81,8 +88,12 @@ impl<F: Fn(bool) -> AdamStep> ModuleMapper for Update<'_, F> {
         param.map(|weights| {
             let shape = weights.dims();
             let step = (self.step)(shape.iter().filter(|&&size| size > 1).count() > 1);
-            let (weights, moments) =
-                apply(step, weights.inner().reshape([-1]), gradient.reshape([-1]), moments);
+            let (weights, moments) = apply(
+                step,
+                weights.inner().reshape([-1]),
+                gradient.reshape([-1]),
+                moments,
+            );
             self.new.push(moments);
             Tensor::from_inner(weights.reshape(shape)).require_grad()
         })
@@ -228,8 +239,16 @@ mod tests {
     #[test]
     fn it_steps_as_burns_optimisers_do_and_spares_a_bias_the_decay() {
         let (device, mut random) = (Device::flex(), Random::new(0));
-        let adamw = |decay| AdamWConfig::new().with_epsilon(1e-8).with_weight_decay(decay).init();
-        let rmsprop = RmsPropConfig::new().with_alpha(0.9).with_momentum(0.0).with_epsilon(1e-7);
+        let adamw = |decay| {
+            AdamWConfig::new()
+                .with_epsilon(1e-8)
+                .with_weight_decay(decay)
+                .init()
+        };
+        let rmsprop = RmsPropConfig::new()
+            .with_alpha(0.9)
+            .with_momentum(0.0)
+            .with_epsilon(1e-7);
         for (rows, rule, mut reference) in [
             (7, Rule::AdamW { weight_decay: 0.3 }, adamw(0.3)),
             (1, Rule::AdamW { weight_decay: 0.3 }, adamw(0.0)),

@@ -21,6 +21,11 @@ impl Random {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
 
+    /// The draws of one of several networks, which do not depend on the others'.
+    pub fn for_network(seed: u64, network: usize) -> Self {
+        Self::new(seed.wrapping_add((network as u64) << 32))
+    }
+
     /// Weights drawn evenly from Glorot's range.
     pub fn weights(&mut self, inputs: usize, outputs: usize, device: &Device) -> Param<Tensor<2>> {
         let limit = (6.0 / (inputs + outputs) as f32).sqrt();

@@ -1,6 +1,6 @@
 //! How long and how fast a network learns.
 
-use crate::{Error, require};
+use crate::{Error, Rule, require};
 
 /// How long and how fast a network learns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,7 +11,9 @@ pub struct Schedule {
     pub patience: usize,
     /// Examples in one step.
     pub batch_size: usize,
-    /// The optimiser's rate.
+    /// The optimiser.
+    pub rule: Rule,
+    /// Its rate.
     pub learning_rate: f64,
     /// About how many epochs the kept weights are averaged over; 0 keeps the latest.
     pub averaging: f32,
@@ -28,12 +30,13 @@ pub struct Schedule {
 }
 
 impl Default for Schedule {
-    /// One epoch at a constant rate, with no refinement.
+    /// One epoch of Adam at a constant rate, with no refinement.
     fn default() -> Self {
         Self {
             epochs: 1,
             patience: usize::MAX,
             batch_size: 32,
+            rule: Rule::AdamW { weight_decay: 0.0 },
             learning_rate: 1e-3,
             averaging: 0.0,
             warm_up: None,

@@ -1,20 +1,30 @@
 //! The training loop.
 
+use std::time::{Duration, Instant};
+
 use aggro_corpus::{Split, stratified_split};
 use aggro_progress::Progress;
-use burn::optim::{GradientsAccumulator, GradientsParams, ModuleOptimizer};
+use burn::optim::{GradientsAccumulator, GradientsParams};
 use burn::prelude::*;
 use burn::tensor::Gradients;
 
-use crate::adamw::clip;
 use crate::batches::{batches, passes};
-use crate::{Error, Random, Schedule, Targets, assign_weights, values, visit_weights};
+use crate::checkpoint::Checkpoint;
+use crate::optimizer::{clip, update};
+use crate::run::Run;
+use crate::{Error, Random, Schedule, Targets, probabilities, values, visit_weights};
 
 /// An epoch on a small set is a few steps, too few to tell that learning has ended.
 const LEAST_PATIENCE_IN_STEPS: usize = 50;
 
 /// How often in an epoch the average takes in the weights.
 const AVERAGES_AN_EPOCH: usize = 8;
+
+/// Validation examples scored together.
+const VALIDATION_BATCH: usize = 72;
+
+/// The most work that a crash or a power cut loses.
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(300);
 
 /// What a model tells the training loop.
 pub trait Lesson {
@@ -39,6 +49,11 @@ pub trait Lesson {
 
     /// Keeps a copy of those weights, since the epoch that has just ended is the best so far.
     fn keep(&mut self) {}
+
+    /// All that [`learn`](Self::learn) and [`keep`](Self::keep) change, for a checkpoint to hold.
+    fn arrays(&mut self) -> Vec<&mut Vec<f32>> {
+        Vec::new()
+    }
 }
 
 /// One network's training.
@@ -51,7 +66,7 @@ pub struct Training<'a> {
     /// The examples to learn from, and those that say when to stop. With none of the latter, it
     /// runs every epoch.
     pub split: &'a Split,
-    /// Hears of every step, and may cancel.
+    /// Hears of every step, and may cancel. If it keeps checkpoints, a run goes on from its own.
     pub progress: &'a Progress,
 }
 
@@ -60,90 +75,138 @@ pub struct Training<'a> {
 pub struct Trained<M> {
     /// Ready to score.
     pub network: M,
-    /// That epoch, from 1.
-    pub epoch: usize,
-    /// The mean loss of the validation examples then.
-    pub validation_loss: f32,
+    /// Each validation example, with the probabilities that the network gave it.
+    pub held_out: HeldOut,
 }
+
+/// Examples that a network did not learn from, each with the probability of each class.
+pub type HeldOut = Vec<(usize, Vec<f32>)>;
 
 impl Training<'_> {
     /// Trains `network`, which must be on a device with autodiff.
     pub fn run<L: Lesson>(
         &self,
         lesson: &mut L,
-        mut network: L::Network,
-        mut optimizer: ModuleOptimizer,
+        network: L::Network,
         random: &mut Random,
     ) -> Result<Trained<L::Network>, Error> {
-        let Schedule {
-            epochs,
-            patience,
-            batch_size,
-            averaging,
-            clip_norm,
-            ..
-        } = self.schedule;
-        let mut order = self.split.train.clone();
-        let steps = order.len().div_ceil(batch_size).max(1);
-        let patience = patience.max(LEAST_PATIENCE_IN_STEPS / steps);
-        let steps_between_averages = steps.div_ceil(AVERAGES_AN_EPOCH);
-        let mut average = Average::over(averaging * (steps / steps_between_averages) as f32);
-        let mut best = Trained {
-            network: network.valid(),
-            epoch: 0,
-            validation_loss: f32::INFINITY,
+        let checkpoint = Checkpoint::of(self, lesson, &network.valid());
+        let horizon =
+            self.schedule.averaging * (self.steps() / self.steps_between_averages()) as f32;
+        let mut run = Run::new(network, horizon);
+        if let Some(checkpoint) = &checkpoint {
+            run = checkpoint.resume(run, lesson, random);
+        }
+        let save = |run: &Run<L::Network>, lesson: &mut L, random: &Random| match &checkpoint {
+            Some(checkpoint) => checkpoint.save(run, lesson, random),
+            None => (),
         };
-        let mut detail = String::new();
 
-        for epoch in 1..=epochs {
+        let total = (self.schedule.epochs * self.steps()) as u64;
+        let mut saved = Instant::now();
+        while !run.position.is_finished {
+            let position = &run.position;
+            let heard =
+                self.progress
+                    .step("training", position.steps as u64, total, &position.remark);
+            if heard.is_err() || saved.elapsed() > BETWEEN_CHECKPOINTS {
+                save(&run, lesson, random);
+                saved = Instant::now();
+            }
+            heard?;
+            run = self.step(run, lesson, random)?;
+            if run.position.batches.is_empty() {
+                self.end_epoch(&mut run, lesson)?;
+            }
+            if run.position.is_finished {
+                save(&run, lesson, random);
+            }
+        }
+        let kept = format!(
+            "kept {}",
+            self.describe(run.position.best_epoch, run.position.best_loss)
+        );
+        self.progress.step("training", total, total, &kept)?;
+        Ok(Trained {
+            network: run.best,
+            held_out: run.position.held_out,
+        })
+    }
+
+    /// Steps in an epoch.
+    fn steps(&self) -> usize {
+        self.split
+            .train
+            .len()
+            .div_ceil(self.schedule.batch_size)
+            .max(1)
+    }
+
+    fn steps_between_averages(&self) -> usize {
+        self.steps().div_ceil(AVERAGES_AN_EPOCH)
+    }
+
+    fn step<L: Lesson>(
+        &self,
+        mut run: Run<L::Network>,
+        lesson: &mut L,
+        random: &mut Random,
+    ) -> Result<Run<L::Network>, Error> {
+        let (schedule, position) = (&self.schedule, &mut run.position);
+        if position.batches.is_empty() {
+            position.epoch += 1;
+            let mut order = self.split.train.clone();
             let batches = batches(
                 &mut order,
-                &self.schedule,
+                schedule,
                 |example| lesson.length(example),
                 random,
             );
-            for (step, examples) in batches.into_iter().enumerate() {
-                let done = (epoch - 1) * steps + step;
-                self.progress
-                    .step("training", done as u64, (epochs * steps) as u64, &detail)?;
-                let mut gradients = self.gradients(lesson, &network, examples, random);
-                if let Some(most) = clip_norm
-                    && !clip(&network, &mut gradients, most).is_finite()
-                {
-                    return Err(Error::Diverged { epoch });
-                }
-                network =
-                    optimizer.step(self.schedule.rate(done, epochs * steps), network, gradients);
-                if averaging > 0.0 && (steps - 1 - step).is_multiple_of(steps_between_averages) {
-                    average.add(&network);
-                }
-            }
-
-            let candidate = average.applied_to(network.valid());
-            if !is_finite(&candidate) {
-                return Err(Error::Diverged { epoch });
-            }
-            let validation_loss = self.validation_loss(lesson, &candidate);
-            detail = self.describe(epoch, validation_loss);
-            if validation_loss <= best.validation_loss {
-                best = Trained {
-                    network: candidate,
-                    epoch,
-                    validation_loss,
-                };
-                lesson.keep();
-            } else if epoch - best.epoch >= patience {
-                break;
-            }
+            position.batches = batches.into_iter().map(<[usize]>::to_vec).collect();
         }
-        let detail = format!("kept {}", self.describe(best.epoch, best.validation_loss));
-        self.progress.step(
-            "training",
-            (epochs * steps) as u64,
-            (epochs * steps) as u64,
-            &detail,
-        )?;
-        Ok(best)
+        let examples = position.batches.pop().ok_or(Error::Classes)?;
+        let mut gradients = self.gradients(lesson, &run.network, &examples, random);
+        if let Some(most) = schedule.clip_norm
+            && !clip(&run.network, &mut gradients, most).is_finite()
+        {
+            return Err(Error::Diverged {
+                epoch: position.epoch,
+            });
+        }
+        let rate = schedule.rate(position.steps, schedule.epochs * self.steps());
+        position.steps += 1;
+        let step = (schedule.rule, rate, position.steps);
+        run.network = update(run.network, gradients, &mut run.moments, step);
+        if position
+            .batches
+            .len()
+            .is_multiple_of(self.steps_between_averages())
+        {
+            run.take_into_average();
+        }
+        Ok(run)
+    }
+
+    fn end_epoch<L: Lesson>(&self, run: &mut Run<L::Network>, lesson: &mut L) -> Result<(), Error> {
+        let (candidate, position) = (run.averaged(), &mut run.position);
+        let epoch = position.epoch;
+        if !is_finite(&candidate) {
+            return Err(Error::Diverged { epoch });
+        }
+        let (loss, held_out) = self.validate(lesson, &candidate);
+        position.remark = self.describe(epoch, loss);
+        if loss <= position.best_loss {
+            (position.best_epoch, position.best_loss, position.held_out) = (epoch, loss, held_out);
+            run.best = candidate;
+            lesson.keep();
+        }
+        let patience = self
+            .schedule
+            .patience
+            .max(LEAST_PATIENCE_IN_STEPS / self.steps());
+        position.is_finished =
+            epoch == self.schedule.epochs || epoch - position.best_epoch >= patience;
+        Ok(())
     }
 
     /// The gradients of a batch's mean loss.
@@ -175,20 +238,15 @@ impl Training<'_> {
         }
     }
 
-    fn validation_loss<L: Lesson>(&self, lesson: &mut L, network: &L::Network) -> f32 {
-        let batch_loss = |examples| {
-            values(
-                self.targets
-                    .loss(lesson.logits(network, examples, None), examples),
-            )[0]
-        };
-        let total: f32 = self
-            .split
-            .test
-            .chunks(self.schedule.batch_size)
-            .map(batch_loss)
-            .sum();
-        total / self.split.test.len().max(1) as f32
+    /// The validation examples' mean loss, and their probabilities.
+    fn validate<L: Lesson>(&self, lesson: &mut L, network: &L::Network) -> (f32, HeldOut) {
+        let (mut total, mut held_out) = (0.0, Vec::new());
+        for examples in self.split.test.chunks(VALIDATION_BATCH) {
+            let logits = lesson.logits(network, examples, None);
+            total += values(self.targets.loss(logits.clone(), examples))[0];
+            held_out.extend(examples.iter().copied().zip(probabilities(logits)));
+        }
+        (total / self.split.test.len().max(1) as f32, held_out)
     }
 }
 
@@ -209,39 +267,4 @@ fn is_finite(network: &impl Module) -> bool {
         finite &= values(weights.sum())[0].is_finite()
     });
     finite
-}
-
-/// A running mean of the weights that forgets old ones, which evens out the noise of single steps.
-struct Average {
-    horizon: f32,
-    count: f32,
-    weights: Vec<Tensor<1>>,
-}
-
-impl Average {
-    fn over(horizon: f32) -> Self {
-        Self {
-            horizon: horizon.max(1.0),
-            count: 0.0,
-            weights: Vec::new(),
-        }
-    }
-
-    fn add(&mut self, network: &impl Module) {
-        self.count += 1.0;
-        // The first steps are far from the rest, so the start forgets faster.
-        let share = 1.0 / self.horizon.min(self.count.mul_add(0.25, 0.75));
-        let mut older = std::mem::take(&mut self.weights).into_iter();
-        visit_weights(network, |_, latest| {
-            self.weights.push(match older.next() {
-                Some(mean) => mean * (1.0 - share) + latest * share,
-                None => latest,
-            });
-        });
-    }
-
-    fn applied_to<M: Module>(&self, network: M) -> M {
-        let mut weights = self.weights.iter().cloned();
-        assign_weights(network, |_, _| weights.next().map(values))
-    }
 }

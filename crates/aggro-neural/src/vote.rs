@@ -21,6 +21,15 @@ pub fn combine(opinions: &[&[f32]], vote: bool) -> Vec<f32> {
     (0..opinions[0].len()).map(combined).collect()
 }
 
+/// [`combine`] for each example, given each network's answers for all of them.
+pub fn combine_each(opinions: &[Vec<Vec<f32>>], vote: bool) -> Vec<Vec<f32>> {
+    let of_example = |example: usize| {
+        let opinions: Vec<&[f32]> = opinions.iter().map(|all| &all[example][..]).collect();
+        combine(&opinions, vote)
+    };
+    (0..opinions[0].len()).map(of_example).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,4 +1,4 @@
-//! Progress reports and cancellation for long training runs.
+//! Progress reports, cancellation and checkpoints for long training runs.
 //!
 //! Work that takes a while accepts a [`Progress`]. The default one is silent. One made with
 //! [`Progress::new`] hears of every step, and stops the work by returning
@@ -17,8 +17,13 @@
 //! ```
 
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
+
+const CHECKPOINT_EXTENSION: &str = "aggro-checkpoint";
 
 /// How far one stage of the work has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +59,9 @@ type Listener = dyn Fn(Event<'_>) -> ControlFlow<()> + Send + Sync;
 pub struct Progress {
     listener: Option<Arc<Listener>>,
     prefix: String,
+    checkpoints: Option<PathBuf>,
+    /// Stands for the work at hand, once [`Progress::of_work`] has said what that is.
+    work: Option<u64>,
 }
 
 impl Progress {
@@ -61,7 +69,7 @@ impl Progress {
     pub fn new(listener: impl Fn(Event<'_>) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self {
             listener: Some(Arc::new(listener)),
-            prefix: String::new(),
+            ..Self::default()
         }
     }
 
@@ -98,9 +106,80 @@ impl Progress {
     #[must_use]
     pub fn within(&self, prefix: &str) -> Self {
         Self {
-            listener: self.listener.clone(),
             prefix: format!("{}{prefix}: ", self.prefix),
+            work: self.work.map(|work| fingerprint((work, prefix))),
+            ..self.clone()
         }
+    }
+
+    /// [`within`](Self::within) one of `count` like parts, such as `fold 2 of 5` for the `index` 1.
+    /// A lone part gets no prefix.
+    #[must_use]
+    pub fn within_one_of(&self, part: &str, index: usize, count: usize) -> Self {
+        match count {
+            1 => self.clone(),
+            _ => self.within(&format!("{part} {} of {count}", index + 1)),
+        }
+    }
+
+    /// Lets networks keep their state in `folder`, which is made if need be: when they are
+    /// cancelled, when they finish, and every five minutes. The same work, run again, goes on from
+    /// there and ends in the same model. [`remove_checkpoints`] clears the folder.
+    #[must_use]
+    pub fn with_checkpoints(self, folder: impl Into<PathBuf>) -> Self {
+        Self {
+            checkpoints: Some(folder.into()),
+            ..self
+        }
+    }
+
+    /// Says what the work is, such as its data and settings, so that it finds no checkpoint of
+    /// other work. Until this is said, none are kept.
+    #[must_use]
+    pub fn of_work(&self, work: impl Hash) -> Self {
+        Self {
+            work: self.checkpoints.is_some().then(|| fingerprint(work)),
+            ..self.clone()
+        }
+    }
+
+    /// The file for one part of the work, if checkpoints are kept.
+    pub fn checkpoint<T: Hash>(&self, part: impl FnOnce() -> T) -> Option<PathBuf> {
+        let (folder, name) = (
+            self.checkpoints.as_ref()?,
+            fingerprint((self.work?, part())),
+        );
+        Some(folder.join(format!("{name:016x}.{CHECKPOINT_EXTENSION}")))
+    }
+}
+
+/// Another release may train differently, so it starts afresh.
+fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (env!("CARGO_PKG_VERSION"), value).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Deletes the checkpoints in `folder` and nothing else, and then the folder if that empties it.
+///
+/// # Errors
+/// When the folder exists and a checkpoint cannot be deleted.
+pub fn remove_checkpoints(folder: &Path) -> io::Result<()> {
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path
+            .extension()
+            .is_some_and(|extension| extension == CHECKPOINT_EXTENSION)
+        {
+            fs::remove_file(path)?;
+        }
+    }
+    match fs::remove_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(()),
+        outcome => outcome,
     }
 }
 
@@ -110,7 +189,8 @@ impl fmt::Debug for Progress {
             .debug_struct("Progress")
             .field("silent", &self.listener.is_none())
             .field("prefix", &self.prefix)
-            .finish()
+            .field("checkpoints", &self.checkpoints)
+            .finish_non_exhaustive()
     }
 }
 
@@ -137,6 +217,24 @@ mod tests {
         assert_eq!(
             *heard.lock().unwrap(),
             ["fold 1: vectors: epoch", "no lexicon"]
+        );
+    }
+
+    #[test]
+    fn a_checkpoint_belongs_to_one_part_of_one_work() {
+        let progress = Progress::default().with_checkpoints("kept");
+        let file = |progress: Progress| progress.checkpoint(|| "network");
+        assert_eq!(file(progress.clone()), None);
+        assert_eq!(file(Progress::default().of_work(1)), None);
+        assert!(file(progress.of_work(1)).unwrap().starts_with("kept"));
+        assert_eq!(
+            file(progress.of_work(1)),
+            file(progress.within("outer").of_work(1))
+        );
+        assert_ne!(file(progress.of_work(1)), file(progress.of_work(2)));
+        assert_ne!(
+            file(progress.of_work(1)),
+            file(progress.of_work(1).within("inner"))
         );
     }
 

@@ -24,7 +24,7 @@ mod reference;
 mod scan;
 mod word_vector;
 
-pub use aggro_neural::{Device, Error};
-pub use bigru::{BiGruModel, BiGruSettings};
+pub use aggro_neural::{Device, Error, HeldOut};
+pub use bigru::{BiGruModel, BiGruSettings, Unit};
 pub use hierarchical::{HierarchicalModel, HierarchicalSettings};
 pub use recurrence::Recurrence;

@@ -8,7 +8,7 @@ use crate::word_vector::{rescale, write_word_vector};
 /// Words are numbered in the order: unknown, those of training, the other pretrained ones.
 #[derive(Clone, Debug)]
 pub(super) struct Lexicon {
-    /// The words of training, most frequent first, as the network reads them.
+    /// The words of training, most frequent first. A row joins the vectors of all the networks.
     pub trained: Vectors,
     /// The pretrained words that training did not meet, and the subwords.
     pub others: Vectors,
@@ -24,7 +24,7 @@ impl Lexicon {
 
     /// Values in an input row: the vector, then the constant 1.
     pub fn width(&self) -> usize {
-        self.trained.dimensions() + 1
+        self.others.dimensions() + 1
     }
 
     /// None for a word whose vector has to be built from its subwords.
@@ -40,13 +40,13 @@ impl Lexicon {
         }
     }
 
-    /// Appends the input row of a numbered word.
-    pub fn push_number(&self, number: usize, rows: &mut Vec<f32>) {
+    /// Appends the input row of a numbered word, as one network reads it.
+    pub fn push_number(&self, network: usize, number: usize, rows: &mut Vec<f32>) {
         self.push_row(rows, |vector| match number.checked_sub(1) {
             None => {}
-            Some(index) if index < self.trained.len() => {
-                vector.copy_from_slice(self.trained.row(index))
-            }
+            Some(index) if index < self.trained.len() => vector.copy_from_slice(
+                &self.trained.row(index)[network * vector.len()..][..vector.len()],
+            ),
             Some(index) => {
                 vector.copy_from_slice(self.others.row(index - self.trained.len()));
                 if self.rescale {
@@ -65,7 +65,7 @@ impl Lexicon {
 
     fn push_row(&self, rows: &mut Vec<f32>, write_vector: impl FnOnce(&mut [f32])) {
         let start = rows.len();
-        rows.resize(start + self.trained.dimensions(), 0.0);
+        rows.resize(start + self.others.dimensions(), 0.0);
         write_vector(&mut rows[start..]);
         rows.push(1.0);
     }
@@ -79,14 +79,10 @@ impl Stored for Lexicon {
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        let lexicon = Self {
+        Ok(Self {
             trained: from.part("trained")?,
             others: from.part("others")?,
             rescale: from.value("rescale")?,
-        };
-        if lexicon.trained.dimensions() != lexicon.others.dimensions() {
-            return Err(from.invalid("its word vectors differ in size"));
-        }
-        Ok(lexicon)
+        })
     }
 }

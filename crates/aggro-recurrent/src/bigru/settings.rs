@@ -1,8 +1,29 @@
 //! What can be chosen about the BiGRU.
 
+use aggro_embeddings::MAX_DIMENSIONS;
 use aggro_neural::{Device, Error, Schedule, require};
-use aggro_text::Tokenizer;
+use aggro_text::{Tokenizer, Tokens};
+use rayon::iter::Either;
 use serde::{Deserialize, Serialize};
+
+/// What the network reads at each step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    /// A token.
+    Word,
+    /// A character of a token, or the space between two. Their vectors start at random.
+    Character,
+}
+
+impl Unit {
+    pub(super) fn of(self, tokens: &Tokens) -> impl Iterator<Item = &str> {
+        match self {
+            Self::Word => Either::Left(tokens.iter().map(|token| token.text)),
+            Self::Character => Either::Right(tokens.joined().split_inclusive(|_| true)),
+        }
+    }
+}
 
 /// How to train a [`BiGruModel`](super::BiGruModel).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,9 +31,11 @@ use serde::{Deserialize, Serialize};
 pub struct BiGruSettings {
     /// How text becomes tokens.
     pub tokenizer: Tokenizer,
+    /// Whether it reads those tokens whole, or a character at a time.
+    pub unit: Unit,
     /// Units in each direction.
     pub hidden: usize,
-    /// Tokens of each text that training reads. Scoring reads them all.
+    /// Words or characters of each text that training reads. Scoring reads them all.
     pub training_tokens: usize,
     /// The size of the word vectors that it learns when it is given none.
     pub vector_dimensions: usize,
@@ -32,7 +55,9 @@ pub struct BiGruSettings {
     pub dropout: f32,
     /// At 0 all examples weigh the same, and at 1 all classes do.
     pub class_balance: f32,
-    /// The share of the examples that is held out to tell when to stop; 0 runs every epoch.
+    /// How many networks are averaged. Two or more each hold out a fold, to tell when to stop.
+    pub networks: usize,
+    /// The share of the examples that a single network holds out; 0 runs every epoch.
     pub validation_share: f64,
     /// The most passes over the examples.
     pub epochs: usize,
@@ -74,6 +99,7 @@ impl BiGruSettings {
     pub fn paper() -> Self {
         Self {
             tokenizer: Tokenizer::Words,
+            unit: Unit::Word,
             hidden: 128,
             training_tokens: 86,
             vector_dimensions: 100,
@@ -85,6 +111,7 @@ impl BiGruSettings {
             vector_dropout: 0.0,
             dropout: 0.1,
             class_balance: 0.0,
+            networks: 1,
             validation_share: 0.1,
             epochs: 30,
             patience: 3,
@@ -93,6 +120,21 @@ impl BiGruSettings {
             averaging: 0.0,
             seed: 0,
             device: Device::default(),
+        }
+    }
+
+    /// The character-level network that the paper proposes. It needs no word vectors.
+    pub fn characters() -> Self {
+        Self {
+            unit: Unit::Character,
+            hidden: 64,
+            training_tokens: 2048,
+            vector_dimensions: 32,
+            tuning_rate: 0.2,
+            word_dropout: 0.02,
+            vector_dropout: 0.0,
+            learning_rate: 8e-3,
+            ..Self::default()
         }
     }
 
@@ -120,6 +162,16 @@ impl BiGruSettings {
             (1..=2048).contains(&self.hidden),
             "hidden",
             "from 1 to 2,048",
+        )?;
+        require(
+            (1..=20).contains(&self.networks),
+            "networks",
+            "from 1 to 20",
+        )?;
+        require(
+            (1..=MAX_DIMENSIONS).contains(&self.vector_dimensions),
+            "vector_dimensions",
+            "from 1 to 16,384",
         )?;
         require(self.training_tokens > 0, "training_tokens", "1 or more")?;
         for (name, share) in [

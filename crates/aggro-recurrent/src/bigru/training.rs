@@ -3,25 +3,24 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use aggro_embeddings::{TrainSettings, Vectors};
-use aggro_kernels::Batch;
+use aggro_corpus::stratified_folds;
+use aggro_embeddings::{MAX_DIMENSIONS, TrainSettings, Vectors};
 use aggro_linear::NgramModel;
-use aggro_neural::{Error, Lesson, Random, Targets, Training, matrix, validation_split, values};
+use aggro_neural::{
+    Error, HeldOut, Random, Targets, Training, remembered, require, side_by_side, validation_split,
+};
 use aggro_progress::Progress;
 use aggro_text::{Document, Tokens};
-use burn::optim::AdamConfig;
-use burn::prelude::*;
-use burn::tensor::Gradients;
 use rand::RngExt;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::lesson::TweetLesson;
 use super::lexicon::Lexicon;
 use super::network::{BiGru, Sizes};
 use super::profiles::ProfileChannel;
 use super::tuning::WordTable;
-use super::{BiGruModel, BiGruSettings};
-use crate::recurrence::input_masks;
+use super::{BiGruModel, BiGruSettings, Unit};
 use crate::word_vector::write_word_vector;
 
 impl BiGruSettings {
@@ -38,22 +37,43 @@ impl BiGruSettings {
         profilers: &[Arc<NgramModel>],
         progress: &Progress,
     ) -> Result<BiGruModel, Error> {
+        Ok(self
+            .fit_scored(texts, classes, class_count, vectors, profilers, progress)?
+            .0)
+    }
+
+    /// Like [`fit`](Self::fit), and gives each network's answers for the texts that it held out.
+    pub fn fit_scored(
+        &self,
+        texts: &[&str],
+        classes: &[usize],
+        class_count: usize,
+        vectors: Option<&Vectors>,
+        profilers: &[Arc<NgramModel>],
+        progress: &Progress,
+    ) -> Result<(BiGruModel, HeldOut), Error> {
         self.check()?;
         let device = self.device.open()?.autodiff();
         let targets = Targets::new(texts.len(), classes, class_count, self.class_balance)?;
-        let split = validation_split(classes, self.validation_share, self.seed)?;
+        let splits = match self.networks {
+            1 => vec![validation_split(classes, self.validation_share, self.seed)?],
+            folds => stratified_folds(classes, folds, self.seed)?,
+        };
         let tokens: Vec<Tokens> = texts
             .par_iter()
             .map(|text| self.tokenizer.tokenize(text))
             .collect();
-        let (words, sequences) = number_words(&tokens, self.training_tokens);
+        let (words, sequences) = number_words(&tokens, self.unit, self.training_tokens);
         if words.is_empty() {
             return Err(Error::NoText);
         }
-        let vectors = match vectors {
-            Some(vectors) => vectors.lowercased(),
-            None => self.learn_vectors(texts, progress)?,
-        };
+        let vectors = self.starting_vectors(texts, &words, vectors, progress)?;
+        let dimensions = vectors.dimensions();
+        require(
+            dimensions * self.networks <= MAX_DIMENSIONS,
+            "networks",
+            "at most 16,384 over the size of the vectors",
+        )?;
         let channel = ProfileChannel::select(
             profilers,
             texts,
@@ -62,68 +82,80 @@ impl BiGruSettings {
             self.profile_features,
         )
         .map_err(|_| Error::Classes)?;
-
-        let dimensions = vectors.dimensions();
+        let profiles: Vec<_> = texts
+            .par_iter()
+            .map(|text| channel.one_hots(text))
+            .collect();
         let table = self.word_table(&words, &vectors);
-        let mut lesson = TweetLesson {
-            settings: self,
-            sequences,
-            profiles: texts
-                .par_iter()
-                .map(|text| channel.one_hots(text))
-                .collect(),
-            kept_rows: table.rows.clone(),
-            table,
-            read: None,
-        };
         let sizes = Sizes {
             vector: dimensions,
             hidden: self.hidden,
             profile_features: channel.features.len(),
             classes: class_count,
         };
-        let mut random = Random::new(self.seed);
-        let network = BiGru::new(sizes, &mut random, &device);
-        let optimizer = AdamConfig::new().with_epsilon(1e-7).init();
-        let training = Training {
-            schedule: self.schedule(),
-            targets: &targets,
-            split: &split,
-            progress,
-        };
-        let network = training
-            .run(&mut lesson, network, optimizer, &mut random)?
-            .network;
 
-        let rows = lesson
-            .kept_rows
-            .chunks(dimensions + 1)
-            .skip(1)
-            .flat_map(|row| &row[..dimensions]);
-        let words = words.into_iter().map(str::to_owned).collect();
-        let trained = Vectors::from_rows(words, dimensions, rows.copied().collect())?;
-        let others = vectors.retain(|_, word| trained.index(word).is_none());
-        let lexicon = Lexicon {
-            trained,
-            others,
-            rescale: self.rescale_vectors,
+        let train = |place: usize| {
+            let training = Training {
+                schedule: self.schedule(),
+                targets: &targets,
+                split: &splits[place],
+                progress: &progress.within_one_of("network", place, splits.len()),
+            };
+            let mut lesson = TweetLesson::new(self, &sequences, &profiles, table.clone());
+            let mut random = Random::for_network(self.seed, place);
+            let network = BiGru::new(sizes, &mut random, &device);
+            Ok((
+                training.run(&mut lesson, network, &mut random)?,
+                lesson.kept_rows,
+            ))
         };
-        Ok(BiGruModel::new(
-            self.clone(),
-            class_count,
-            lexicon,
-            channel,
-            network,
-        ))
+        let (trained, tables): (Vec<_>, Vec<_>) = side_by_side(splits.len(), self.device, train)
+            .into_iter()
+            .collect::<Result<_, Error>>()?;
+        let (networks, held_out): (Vec<_>, Vec<_>) = trained
+            .into_iter()
+            .map(|each| (each.network, each.held_out))
+            .unzip();
+
+        let lexicon = self.lexicon(&words, &tables, &vectors)?;
+        let model = BiGruModel::new(self.clone(), class_count, lexicon, channel, networks);
+        Ok((model, held_out.concat()))
     }
 
-    fn learn_vectors(&self, texts: &[&str], progress: &Progress) -> Result<Vectors, Error> {
-        let documents: Vec<_> = texts.iter().map(|text| Document::Tweet(text)).collect();
-        let mut settings = TrainSettings::subword_skip_gram(self.vector_dimensions);
-        settings.deterministic = true;
-        settings.tokenizer = self.tokenizer;
-        settings.seed = self.seed;
-        Ok(settings.fit_documents(&documents, progress)?)
+    fn starting_vectors(
+        &self,
+        texts: &[&str],
+        words: &[&str],
+        given: Option<&Vectors>,
+        progress: &Progress,
+    ) -> Result<Vectors, Error> {
+        match (self.unit, given) {
+            (Unit::Word, Some(vectors)) => Ok(vectors.lowercased()),
+            (Unit::Word, None) => {
+                let documents: Vec<_> = texts.iter().map(|text| Document::Tweet(text)).collect();
+                let mut settings = TrainSettings::subword_skip_gram(self.vector_dimensions);
+                settings.deterministic = true;
+                settings.tokenizer = self.tokenizer;
+                settings.seed = self.seed;
+                Ok(remembered(progress, "vectors", || {
+                    settings.fit_documents(&documents, progress)
+                })?)
+            }
+            (Unit::Character, Some(_)) => Err(Error::Setting {
+                name: "unit",
+                expected: "words, if word vectors are given",
+            }),
+            (Unit::Character, None) => {
+                let mut random = Random::new(self.seed);
+                let values = (0..words.len() * self.vector_dimensions)
+                    .map(|_| random.0.random_range(-1.0..1.0));
+                Ok(Vectors::from_rows(
+                    owned(words),
+                    self.vector_dimensions,
+                    values.collect(),
+                )?)
+            }
+        }
     }
 
     fn word_table(&self, words: &[&str], vectors: &Vectors) -> WordTable {
@@ -136,11 +168,37 @@ impl BiGruSettings {
         }
         WordTable::new(rows, dimensions + 1)
     }
+
+    /// Joins each word's vectors from the networks' `tables`, whose first row is the unknown word.
+    fn lexicon(
+        &self,
+        words: &[&str],
+        tables: &[Vec<f32>],
+        vectors: &Vectors,
+    ) -> Result<Lexicon, Error> {
+        let dimensions = vectors.dimensions();
+        let mut rows = Vec::with_capacity(words.len() * tables.len() * dimensions);
+        for number in 1..=words.len() {
+            for table in tables {
+                rows.extend_from_slice(&table[number * (dimensions + 1)..][..dimensions]);
+            }
+        }
+        let trained = Vectors::from_rows(owned(words), tables.len() * dimensions, rows)?;
+        Ok(Lexicon {
+            others: vectors.retain(|_, word| trained.index(word).is_none()),
+            trained,
+            rescale: self.rescale_vectors,
+        })
+    }
+}
+
+fn owned(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
 }
 
 /// The distinct words, most frequent first, and the texts as those words' numbers, from 1.
-fn number_words(texts: &[Tokens], limit: usize) -> (Vec<&str>, Vec<Vec<u32>>) {
-    let read = |index: usize| texts[index].iter().take(limit).map(|token| token.text);
+fn number_words(texts: &[Tokens], unit: Unit, limit: usize) -> (Vec<&str>, Vec<Vec<u32>>) {
+    let read = |index: usize| unit.of(&texts[index]).take(limit);
     let mut counts = FxHashMap::<&str, usize>::default();
     for word in (0..texts.len()).flat_map(read) {
         *counts.entry(word).or_default() += 1;
@@ -150,95 +208,4 @@ fn number_words(texts: &[Tokens], limit: usize) -> (Vec<&str>, Vec<Vec<u32>>) {
     let numbers: FxHashMap<&str, u32> = words.iter().copied().zip(1..).collect();
     let sequences = (0..texts.len()).map(|index| read(index).map(|word| numbers[word]).collect());
     (words, sequences.collect())
-}
-
-struct TweetLesson<'a> {
-    settings: &'a BiGruSettings,
-    sequences: Vec<Vec<u32>>,
-    profiles: Vec<Vec<f32>>,
-    table: WordTable,
-    kept_rows: Vec<f32>,
-    /// The words of the latest batch and their rows, when these are being tuned.
-    read: Option<(Vec<u32>, Tensor<2>)>,
-}
-
-impl Lesson for TweetLesson<'_> {
-    type Network = BiGru;
-
-    fn logits(
-        &mut self,
-        network: &BiGru,
-        examples: &[usize],
-        mut noise: Option<&mut Random>,
-    ) -> Tensor<2> {
-        let settings = self.settings;
-        // Each distinct word is projected once, however often the batch holds it.
-        let mut words = vec![Lexicon::UNKNOWN as u32];
-        let mut rows_of_words = FxHashMap::default();
-        let mut batch = Batch::default();
-        for &example in examples {
-            batch.push(self.sequences[example].iter().map(|&word| {
-                if noise
-                    .as_mut()
-                    .is_some_and(|noise| noise.0.random::<f32>() < settings.word_dropout)
-                {
-                    return 0;
-                }
-                *rows_of_words.entry(word).or_insert_with(|| {
-                    words.push(word);
-                    words.len() as u32 - 1
-                })
-            }));
-        }
-
-        let mut rows = matrix(
-            self.table.gather(&words),
-            self.table.width,
-            &network.gru.input.device(),
-        );
-        if let Some(noise) = &mut noise {
-            if settings.tune_vectors {
-                rows = rows.require_grad();
-                self.read = Some((words, rows.clone()));
-            }
-            if settings.vector_dropout > 0.0 {
-                let [count, width] = rows.dims();
-                let mask = input_masks(noise, count, width, settings.vector_dropout);
-                rows = rows.clone() * matrix(mask, width, &rows.device());
-            }
-        }
-        let profiles = examples
-            .iter()
-            .flat_map(|&example| &self.profiles[example])
-            .copied()
-            .collect();
-        network.logits(
-            network.gru.project(rows),
-            batch,
-            profiles,
-            |dense| match noise {
-                Some(noise) => noise.dropout(dense, settings.dropout),
-                None => dense,
-            },
-        )
-    }
-
-    fn learn(&mut self, gradients: &mut Gradients) {
-        if let Some((words, rows)) = self.read.take()
-            && let Some(gradient) = rows.grad_remove(gradients)
-        {
-            let gradient = values(gradient);
-            // The unknown word comes first, and stays zero like every word with no vector.
-            for (&word, gradient) in words.iter().zip(gradient.chunks(self.table.width)).skip(1) {
-                self.table
-                    .step(word as usize, gradient, self.settings.tuning_rate);
-            }
-        }
-    }
-
-    fn keep(&mut self) {
-        if self.settings.tune_vectors {
-            self.kept_rows.copy_from_slice(&self.table.rows);
-        }
-    }
 }

@@ -9,7 +9,7 @@ pub(super) struct WordTable {
     /// A row for each word: its vector, then the constant 1.
     pub rows: Vec<f32>,
     pub width: usize,
-    squared_gradients: Vec<f32>,
+    pub squared_gradients: Vec<f32>,
 }
 
 /// Keeps a word's first, tiny gradient from moving it by a whole step.

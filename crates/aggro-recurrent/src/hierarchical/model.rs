@@ -1,7 +1,7 @@
 //! Trained hierarchical networks, and how they agree on an answer.
 
 use aggro_neural::{
-    Device, Error, Random, combine, probabilities, restore_class_count, restore_device,
+    Device, Error, Random, combine_each, probabilities, restore_class_count, restore_device,
     restore_weights, store_weights,
 };
 use aggro_store::{Reader, Stored, Writer};
@@ -76,15 +76,7 @@ impl HierarchicalModel {
             probabilities(network.logits(&self.settings, &encoded.features, &feeds, None))
         };
         let opinions: Vec<_> = self.networks.iter().map(opinion).collect();
-        let of_feed = |feed: usize| {
-            opinions
-                .iter()
-                .map(|opinion| opinion[feed].as_slice())
-                .collect::<Vec<_>>()
-        };
-        (0..feeds.len())
-            .map(|feed| combine(&of_feed(feed), self.settings.vote))
-            .collect()
+        combine_each(&opinions, self.settings.vote)
     }
 }
 

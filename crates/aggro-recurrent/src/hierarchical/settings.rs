@@ -1,7 +1,7 @@
 //! What can be chosen about the hierarchical network.
 
 use aggro_embeddings::Method;
-use aggro_neural::{Device, Error, Schedule, require};
+use aggro_neural::{Device, Error, Rule, Schedule, require};
 use serde::{Deserialize, Serialize};
 
 /// How to train a [`HierarchicalModel`](super::HierarchicalModel).
@@ -37,6 +37,9 @@ pub struct HierarchicalSettings {
     pub class_balance: f32,
     /// Networks, each stopped early on its own fold. A single one holds out a tenth.
     pub folds: usize,
+    /// Whether feeds that share many rare words share a fold. Otherwise a bot's twin in training
+    /// makes its fold look easy, and the network stops too late.
+    pub related_feeds_together: bool,
     /// Whether the networks vote, with the mean probability breaking a tie. Otherwise their
     /// probabilities are averaged.
     pub vote: bool,
@@ -65,15 +68,16 @@ impl Default for HierarchicalSettings {
             chunk_networks: 1,
             pooling: true,
             character_features: true,
-            vector_method: Method::SkipGram,
-            vector_dimensions: 64,
             rescale_vectors: true,
             input_dropout: 0.1,
             state_dropout: 0.1,
             vote: false,
-            epochs: 30,
-            learning_rate: 3e-3,
-            averaging: 2.0,
+            related_feeds_together: true,
+            epochs: 12,
+            patience: 3,
+            batch_size: 18,
+            learning_rate: 8e-3,
+            averaging: 1.0,
             ..Self::paper()
         }
     }
@@ -98,6 +102,7 @@ impl HierarchicalSettings {
             state_dropout: 0.55,
             class_balance: 0.0,
             folds: 5,
+            related_feeds_together: false,
             vote: true,
             epochs: 40,
             patience: 4,
@@ -124,6 +129,9 @@ impl HierarchicalSettings {
             batch_size,
             learning_rate,
             averaging,
+            rule: Rule::RmsProp,
+            // A gradient through 500 steps now and then explodes.
+            clip_norm: Some(5.0),
             ..Schedule::default()
         }
     }
@@ -142,7 +150,7 @@ impl HierarchicalSettings {
             "chunk_networks",
             "from 1 to 32",
         )?;
-        require((1..=32).contains(&self.folds), "folds", "from 1 to 32")?;
+        require((1..=20).contains(&self.folds), "folds", "from 1 to 20")?;
         for (name, rate) in [
             ("input_dropout", self.input_dropout),
             ("state_dropout", self.state_dropout),

@@ -1,13 +1,14 @@
 //! From labelled feeds to a network for each fold.
 
-use aggro_corpus::stratified_folds;
+use aggro_corpus::{Split, stratified_folds};
 use aggro_embeddings::{TrainSettings, Vectors};
+use aggro_linear::Task;
 use aggro_linguistics::PolarityLexicon;
-use aggro_neural::{Error, Lesson, Random, Targets, Training, validation_split};
+use aggro_neural::{
+    Error, Lesson, Random, Targets, Training, remembered, side_by_side, validation_split,
+};
 use aggro_progress::Progress;
 use aggro_text::Document;
-use burn::grad_clipping::GradientClippingConfig;
-use burn::optim::RmsPropConfig;
 use burn::prelude::*;
 use rand::RngExt;
 
@@ -32,10 +33,7 @@ impl HierarchicalSettings {
         self.check()?;
         let device = self.device.open()?.autodiff();
         let targets = Targets::new(documents.len(), classes, class_count, self.class_balance)?;
-        let splits = match self.folds {
-            1 => vec![validation_split(classes, 0.1, self.seed)?],
-            folds => stratified_folds(classes, folds, self.seed)?,
-        };
+        let splits = self.splits(documents, classes, class_count)?;
         if documents
             .iter()
             .flat_map(|document| document.tweets())
@@ -51,43 +49,57 @@ impl HierarchicalSettings {
             vectors,
             polarity: polarity.cloned(),
         };
-        let mut lesson = FeedLesson {
-            settings: self,
-            encoded: encoder.encode(self, documents),
-        };
+        let encoded = &encoder.encode(self, documents);
 
-        let mut random = Random::new(self.seed);
-        let mut networks = Vec::new();
-        for (fold, split) in splits.iter().enumerate() {
-            let progress = &progress.within(&format!("network {} of {}", fold + 1, splits.len()));
-            let network =
-                Hierarchy::new(self, encoder.width(self), class_count, &mut random, &device);
-            let optimizer = RmsPropConfig::new()
-                .with_alpha(0.9)
-                .with_momentum(0.0)
-                .with_epsilon(1e-7);
-            // A gradient through 500 steps now and then explodes.
-            let optimizer = optimizer
-                .with_grad_clipping(Some(GradientClippingConfig::Norm(5.0)))
-                .init();
+        let train = |fold: usize| {
             let training = Training {
                 schedule: self.schedule(),
                 targets: &targets,
-                split,
-                progress,
+                split: &splits[fold],
+                progress: &progress.within_one_of("network", fold, splits.len()),
             };
-            networks.push(
-                training
-                    .run(&mut lesson, network, optimizer, &mut random)?
-                    .network,
-            );
-        }
+            let mut random = Random::for_network(self.seed, fold);
+            let network =
+                Hierarchy::new(self, encoder.width(self), class_count, &mut random, &device);
+            let mut lesson = FeedLesson {
+                settings: self,
+                encoded,
+            };
+            Ok(training.run(&mut lesson, network, &mut random)?.network)
+        };
+        let networks = side_by_side(splits.len(), self.device, train)
+            .into_iter()
+            .collect::<Result<_, Error>>()?;
         Ok(HierarchicalModel::new(
             self.clone(),
             class_count,
             encoder,
             networks,
         ))
+    }
+
+    /// What each network learns from, and what it holds out.
+    fn splits(
+        &self,
+        documents: &[Document<'_>],
+        classes: &[usize],
+        class_count: usize,
+    ) -> Result<Vec<Split>, Error> {
+        let plain = match self.folds {
+            1 => vec![validation_split(classes, 0.1, self.seed)?],
+            folds => stratified_folds(classes, folds, self.seed)?,
+        };
+        if !self.related_feeds_together {
+            return Ok(plain);
+        }
+        let folds = if self.folds == 1 { 10 } else { self.folds };
+        let task = Task::for_documents(documents, classes, class_count, folds, self.seed)
+            .map_err(|_| Error::Classes)?;
+        let split = |fold| Split {
+            train: task.training(fold).collect(),
+            test: task.held_out(fold).collect(),
+        };
+        Ok((0..self.folds).map(split).collect())
     }
 
     fn learn_vectors(
@@ -100,13 +112,15 @@ impl HierarchicalSettings {
         settings.dimensions = self.vector_dimensions;
         settings.deterministic = true;
         settings.seed = self.seed;
-        Ok(settings.fit_documents(documents, progress)?)
+        Ok(remembered(progress, "vectors", || {
+            settings.fit_documents(documents, progress)
+        })?)
     }
 }
 
 struct FeedLesson<'a> {
     settings: &'a HierarchicalSettings,
-    encoded: Encoded,
+    encoded: &'a Encoded,
 }
 
 impl Lesson for FeedLesson<'_> {
