@@ -100,6 +100,15 @@ pub struct MachineOptions {
     pub quiet: bool,
 }
 
+/// Reads a probability or a precision.
+pub fn share<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &'static str> {
+    let is_share = |&share: &T| share.into() > 0.0 && share.into() <= 1.0;
+    text.parse()
+        .ok()
+        .filter(is_share)
+        .ok_or("give a number above 0 and at most 1, such as 0.9")
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

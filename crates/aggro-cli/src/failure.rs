@@ -33,6 +33,11 @@ pub enum Failure {
     },
     #[error("{}: cannot write there: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: io::Error },
+    #[error("interrupted; {}", match .0 {
+        Some(folder) => format!("run the same command again to resume from {}", folder.display()),
+        None => "nothing was saved".to_owned(),
+    })]
+    Interrupted(Option<PathBuf>),
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("cannot write the results: {0}")]
@@ -43,6 +48,7 @@ impl Failure {
     pub fn exit_code(&self) -> ExitCode {
         match self {
             Self::Arguments(_) | Self::Usage(_) => ExitCode::from(2),
+            Self::Interrupted(_) => ExitCode::from(crate::interrupt::EXIT_CODE),
             _ => ExitCode::FAILURE,
         }
     }

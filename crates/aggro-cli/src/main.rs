@@ -5,6 +5,7 @@ mod batches;
 mod commands;
 mod device;
 mod failure;
+mod interrupt;
 mod output;
 mod recipes;
 mod report;

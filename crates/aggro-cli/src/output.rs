@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use aggro_profile::Span;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
@@ -25,6 +26,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// The printable text with its spans in reverse video, which shows with or without colour.
+pub fn highlighted(text: &str, spans: &[Span]) -> String {
+    let parts = Span::split(text, spans).map(|(part, is_span)| match is_span {
+        true => format!("\x1b[7m{}\x1b[27m", printable(part)).into(),
+        false => printable(part),
+    });
+    parts.collect()
 }
 
 /// Writes one line of JSON.
@@ -83,6 +93,13 @@ mod tests {
     #[test]
     fn text_shows_its_controls_as_escapes() {
         assert_eq!(printable(HOSTILE), r"año\u{1b}[2J\u{9b}\u{7f}\u{202e}\n");
+    }
+
+    #[test]
+    fn only_our_own_escapes_reach_a_highlighted_line() {
+        let span = serde_json::from_str(r#"{"start": 0, "end": 4, "text": "año", "weight": 1}"#);
+        let line = highlighted("año\u{1b}[2J", &[span.unwrap()]);
+        assert_eq!(line, "\x1b[7maño\x1b[27m\\u{1b}[2J");
     }
 
     #[test]

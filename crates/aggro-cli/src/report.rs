@@ -38,34 +38,10 @@ fn headline(figures: &Evaluation) -> Vec<Vec<String>> {
             "too little text; counted as wrong",
         ]));
     }
-    let mut add = |name: &str, figure: Option<f64>, interval: Option<Interval>| {
-        let remark = |Interval { low, high }| format!("95%: {low:.4} to {high:.4}");
-        let remark = interval.map(remark).unwrap_or_default();
-        rows.extend(figure.map(|figure| cells([name, &share(figure), &remark])));
-    };
-    add(
-        "accuracy",
-        Some(figures.accuracy),
-        Some(figures.accuracy_interval),
-    );
-    add(
-        "macro F1",
-        Some(figures.macro_f1),
-        Some(figures.macro_f1_interval),
-    );
-    if let Some(aggressive) = figures.aggressive {
-        add(
-            "aggressive F1",
-            Some(aggressive.scores.f1),
-            Some(aggressive.f1_interval),
-        );
+    for (name, figure, interval) in figures.headlines() {
+        let remark = interval.map(|Interval { low, high }| format!("95%: {low:.4} to {high:.4}"));
+        rows.push(cells([name, &share(figure), &remark.unwrap_or_default()]));
     }
-    if let Some(pan) = figures.pan {
-        add("PAN bot or human", Some(pan.type_accuracy), None);
-        add("PAN bot, female or male", pan.gender_accuracy, None);
-    }
-    add("AUC", figures.auc, None);
-    add("calibration error", Some(figures.calibration_error), None);
     rows
 }
 

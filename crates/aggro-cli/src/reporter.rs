@@ -10,6 +10,7 @@ use aggro_profile::Progress;
 use aggro_profile::progress::{Event, Update};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::interrupt;
 use crate::output::printable;
 
 /// The least time between two lines of progress in a log.
@@ -50,7 +51,10 @@ impl Reporter {
                 Event::Step(update) => reporter.step(update),
                 Event::Notice(message) => reporter.note(message),
             }
-            ControlFlow::Continue(())
+            match interrupt::was_asked() {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
         })
     }
 

@@ -51,7 +51,7 @@ pub use handcrafted::{
 pub use ngrams::{Frequency, MAX_ORDER, NgramBlock, NgramShape, NgramTable, Sequences, Vocabulary};
 pub use profiler::{NgramGroup, NgramModel, NgramSettings, Unit};
 pub use selection::{chi_squared, strongest};
-pub use svm::{Evidence, LinearModel, SvmSettings, class_weights, contrast, softmax};
+pub use svm::{Calibration, Evidence, LinearModel, SvmSettings, class_weights, contrast, softmax};
 pub use task::{MAX_CLASSES, MAX_FOLDS, Task};
 
 /// Whether numbers from a model file are small enough that no score can overflow. NaN is not.

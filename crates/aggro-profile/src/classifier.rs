@@ -51,7 +51,12 @@ pub trait Classifier: Any + Send + Sync {
     fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>>;
 
     /// None if it has no weight for each feature.
-    fn explain(&self, _document: Document<'_>, _class: usize, _limit: usize) -> Option<Vec<Evidence>> {
+    fn explain(
+        &self,
+        _document: Document<'_>,
+        _class: usize,
+        _limit: usize,
+    ) -> Option<Vec<Evidence>> {
         None
     }
 
@@ -105,7 +110,9 @@ impl Stored for Engine {
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
         let name: String = from.value("kind")?;
         let kind = from.value("kind").map_err(|_| {
-            from.invalid(format_args!("this release does not know the kind {name:?}; upgrade aggro-profile"))
+            from.invalid(format_args!(
+                "this release does not know the kind {name:?}; upgrade aggro-profile"
+            ))
         })?;
         match kind {
             Kind::Ngram => NgramModel::restore(from).map(Self::new),
@@ -128,11 +135,16 @@ impl Stored for Engine {
 
 #[cfg(not(feature = "bert-offline"))]
 fn not_built(from: &Reader<'_>, kind: Kind, feature: &str) -> aggro_store::Error {
-    from.invalid(format_args!("the {kind} network needs the `{feature}` feature; build with it on"))
+    from.invalid(format_args!(
+        "the {kind} network needs the `{feature}` feature; build with it on"
+    ))
 }
 
 /// Maps in parallel, except that a lone item does not start the thread pool.
-pub(crate) fn each<'a, T: Sync, U: Send>(items: &'a [T], map: impl Fn(&'a T) -> U + Sync + Send) -> Vec<U> {
+pub(crate) fn each<'a, T: Sync, U: Send>(
+    items: &'a [T],
+    map: impl Fn(&'a T) -> U + Sync + Send,
+) -> Vec<U> {
     match items {
         [only] => vec![map(only)],
         _ => items.par_iter().map(map).collect(),
@@ -141,11 +153,15 @@ pub(crate) fn each<'a, T: Sync, U: Send>(items: &'a [T], map: impl Fn(&'a T) -> 
 
 /// Probabilities as scores, which stay finite.
 pub(crate) fn logarithms(mut probabilities: Vec<f32>) -> Vec<f32> {
-    probabilities.iter_mut().for_each(|share| *share = share.max(1e-30).ln());
+    probabilities
+        .iter_mut()
+        .for_each(|share| *share = share.max(1e-30).ln());
     probabilities
 }
 
 /// Through text, so that an `f32` of 0.1 does not show as 0.10000000149011612.
 pub(crate) fn readable(settings: &impl Serialize) -> Value {
-    serde_json::to_string(settings).and_then(|json| serde_json::from_str(&json)).unwrap_or_default()
+    serde_json::to_string(settings)
+        .and_then(|json| serde_json::from_str(&json))
+        .unwrap_or_default()
 }

@@ -93,7 +93,9 @@ impl<R: Recipe> Config<R> {
     }
 
     pub(crate) fn listener(&self) -> Progress {
-        self.checkpoints.iter().fold(self.progress.clone(), Progress::with_checkpoints)
+        self.checkpoints
+            .iter()
+            .fold(self.progress.clone(), Progress::with_checkpoints)
     }
 
     /// The labels with the aggressive ones marked, and the class of each example.
@@ -129,15 +131,27 @@ impl<R: Recipe> Config<R> {
     ) -> Result<Model> {
         let is_profiler = are_feeds(documents);
         let unmasker = (!is_profiler && !self.keeps_disguises).then(|| {
-            let weight = |&class: &usize| if labels.is_aggressive(class) { AGGRESSIVE_WORD_WEIGHT } else { 1 };
+            let weight = |&class: &usize| {
+                if labels.is_aggressive(class) {
+                    AGGRESSIVE_WORD_WEIGHT
+                } else {
+                    1
+                }
+            };
             let texts = documents.iter().flat_map(|document| document.tweets());
             Unmasker::learn(texts.zip(classes.iter().map(weight)))
         });
         let class_count = labels.len();
-        let Fitted { engine, held_out } = with_unmasked(unmasker.as_ref(), documents, |documents| {
-            self.recipe.fit(Lesson { documents, classes, class_count, progress })
-        })
-        .map_err(Error::lift_cancellation)?;
+        let Fitted { engine, held_out } =
+            with_unmasked(unmasker.as_ref(), documents, |documents| {
+                self.recipe.fit(Lesson {
+                    documents,
+                    classes,
+                    class_count,
+                    progress,
+                })
+            })
+            .map_err(Error::lift_cancellation)?;
 
         let mut calibration = Calibration::mean(1, class_count);
         let mut threshold = threshold::EVEN;
@@ -154,7 +168,13 @@ impl<R: Recipe> Config<R> {
             threshold = self.threshold.choose(&judged.collect::<Vec<_>>())?;
         }
         Ok(Model {
-            role: if is_profiler { Role::Profiler { min_tokens: DEFAULT_MIN_TOKENS } } else { Role::Detector },
+            role: if is_profiler {
+                Role::Profiler {
+                    min_tokens: DEFAULT_MIN_TOKENS,
+                }
+            } else {
+                Role::Detector
+            },
             labels: Arc::new(labels),
             unmasker: unmasker.map(Arc::new),
             engine,

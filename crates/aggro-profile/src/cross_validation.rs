@@ -5,6 +5,7 @@ use aggro_metrics::Confusion;
 use serde::{Deserialize, Serialize};
 
 use crate::evaluation::{answers, macro_f1};
+use crate::lesson::pick;
 use crate::{Config, Evaluation, Labelled, Recipe, Result};
 
 /// How cross-validation deals the examples, and into how many folds.
@@ -46,7 +47,7 @@ pub struct FoldScores {
 
 impl<R: Recipe> Config<R> {
     /// Trains a model without each fold, and scores it on that fold. Feature selection, learned
-    /// vectors, early stopping and calibration see the training folds only.
+    /// vectors, early stopping, calibration and the threshold see the training folds only.
     ///
     /// Every label needs at least as many examples as there are folds.
     pub fn cross_validate(&self, data: &impl Labelled, folds: Folds) -> Result<CrossValidation> {
@@ -55,21 +56,22 @@ impl<R: Recipe> Config<R> {
         let (Folds::Stratified(count) | Folds::ByLine(count)) = folds;
         labels.require_each(count, &format!("cross-validation in {count} folds"))?;
         let splits = match folds {
-            Folds::Stratified(_) => stratified_folds(&classes, count, self.current_seed())?,
+            Folds::Stratified(_) => stratified_folds(&classes, count, self.recipe.seed())?,
             Folds::ByLine(_) => folds_by_line(classes.len(), count)?,
         };
         let counted: Vec<_> = (splits.iter())
             .map(|split| labels.recounted(&pick(&classes, &split.train)))
             .collect();
         for labels in &counted {
-            labels.require_each(self.examples_needed(), "the training side of each fold")?;
+            labels.require_each(
+                self.recipe.examples_needed(),
+                "the training side of each fold",
+            )?;
         }
 
         let (mut truth, mut predictions, mut folds) = (Vec::new(), Vec::new(), Vec::new());
         for (fold, (split, fold_labels)) in splits.iter().zip(counted).enumerate() {
-            let progress = self
-                .progress
-                .within(&format!("fold {} of {count}", fold + 1));
+            let progress = self.listener().within_one_of("fold", fold, count);
             let model = self.fit_classes(
                 &pick(&documents, &split.train),
                 &pick(&classes, &split.train),
@@ -90,8 +92,4 @@ impl<R: Recipe> Config<R> {
         let pooled = Evaluation::of(&labels, &truth, &predictions)?;
         Ok(CrossValidation { pooled, folds })
     }
-}
-
-fn pick<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
-    indices.iter().map(|&index| items[index]).collect()
 }

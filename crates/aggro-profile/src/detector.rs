@@ -8,7 +8,7 @@ use aggro_linear::Evidence;
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 
-use crate::{Error, Evaluation, Model, Result, Role, Verdict};
+use crate::{Error, Evaluation, Model, Result, Role, Span, Threshold, Verdict};
 
 /// Tells whether a tweet is aggressive, or gives it any other labels that it was trained on.
 ///
@@ -65,6 +65,34 @@ impl Detector {
         self.0.explain_document(Document::Tweet(text), limit)
     }
 
+    /// The parts of `text` that raised its probability of aggression, in order. With no aggressive
+    /// label, those that spoke for its label.
+    ///
+    /// It scores the text again without each token, which costs up to 100 predictions.
+    ///
+    /// ```
+    /// # #[cfg(feature = "starter")] {
+    /// let spans = aggro_profile::Detector::spanish().spans("hoy vi a ese 1d10t4");
+    /// assert!(spans.iter().any(|span| span.text == "1d10t4" && span.bytes == (13..19)));
+    /// # }
+    /// ```
+    pub fn spans(&self, text: &str) -> Vec<Span> {
+        self.0.spans(text)
+    }
+
+    /// The probability from which a tweet is aggressive. Training chose it as a [`Threshold`] says.
+    pub fn threshold(&self) -> f32 {
+        self.0.threshold
+    }
+
+    /// The same detector with another threshold, above 0 and at most 1.
+    pub fn with_threshold(mut self, threshold: f32) -> Result<Self> {
+        Threshold::Fixed(threshold).check()?;
+        self.0.labels.require_aggressive()?;
+        self.0.threshold = threshold;
+        Ok(self)
+    }
+
     /// Its labels, sorted.
     pub fn labels(&self) -> &[String] {
         self.0.labels()
@@ -79,13 +107,18 @@ impl Detector {
         self.0.labels.aggressive_names()
     }
 
-    /// The same detector, with these as its aggressive labels.
+    /// The same detector, with these as its aggressive labels. If that changes them, its threshold
+    /// becomes 0.5.
     pub fn with_aggressive_labels(
         mut self,
         labels: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self> {
         let named: Vec<String> = labels.into_iter().map(Into::into).collect();
+        let before = self.0.labels.aggressive.clone();
         Arc::make_mut(&mut self.0.labels).mark_aggressive(&named)?;
+        if self.0.labels.aggressive != before {
+            self.0.threshold = crate::threshold::EVEN;
+        }
         Ok(self)
     }
 

@@ -65,6 +65,17 @@ pub enum Error {
     /// Every label was named as aggressive.
     #[error("every label was named as aggressive; leave out at least one")]
     AllAggressive,
+    /// No threshold gives the precision that was asked for.
+    #[error(
+        "on the held-out tweets no threshold gives a precision of {wanted}, and the most is \
+         {reached:.3}; ask for less, or train on more tweets"
+    )]
+    Precision {
+        /// What was asked for.
+        wanted: f64,
+        /// The most that a threshold gives.
+        reached: f64,
+    },
     /// A model, a setting or an input does not go with another. The text gives the cure.
     #[error("{0}")]
     Mismatch(&'static str),
@@ -84,6 +95,13 @@ pub enum Error {
     #[cfg(feature = "neural")]
     #[error(transparent)]
     Network(#[from] aggro_recurrent::Error),
+    /// An encoder could not be loaded or fine-tuned.
+    #[cfg(feature = "bert-offline")]
+    #[error(transparent)]
+    Bert(#[from] aggro_bert::Error),
+    /// The stacked profiler could not be trained.
+    #[error(transparent)]
+    Ensemble(#[from] aggro_ensemble::Error),
     /// A figure could not be computed.
     #[error(transparent)]
     Metrics(#[from] aggro_metrics::Error),
@@ -99,7 +117,13 @@ impl Error {
     /// So that callers have one variant to match, whichever crate was at work.
     pub(crate) fn lift_cancellation(self) -> Self {
         match self {
-            Self::Linear(aggro_linear::Error::Cancelled(cancelled)) => cancelled.into(),
+            Self::Linear(aggro_linear::Error::Cancelled(cancelled))
+            | Self::Vectors(aggro_embeddings::Error::Cancelled(cancelled))
+            | Self::Ensemble(aggro_ensemble::Error::Cancelled(cancelled)) => cancelled.into(),
+            #[cfg(feature = "bert-offline")]
+            Self::Bert(aggro_bert::Error::Training(error)) => {
+                Self::Network(error).lift_cancellation()
+            }
             #[cfg(feature = "neural")]
             Self::Network(
                 aggro_recurrent::Error::Cancelled(cancelled)

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::labels::{self, Labels};
 use crate::{Error, Labelled, Model, Prediction, Result};
 
-const CALIBRATION_BINS: usize = 10;
+pub(crate) const CALIBRATION_BINS: usize = 10;
 
 /// A model's figures on labelled data. An abstention counts as a wrong answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,9 +65,26 @@ pub struct PanScores {
     pub gender_accuracy: Option<f64>,
 }
 
+/// A model's answers beside the true classes.
+pub(crate) struct Scored {
+    pub labels: Arc<Labels>,
+    pub truth: Vec<usize>,
+    pub predictions: Vec<Prediction>,
+}
+
+impl Scored {
+    pub fn evaluation(&self) -> Result<Evaluation> {
+        Evaluation::of(&self.labels, &self.truth, &self.predictions)
+    }
+}
+
 impl Model {
     /// Scores it on data that carries its own labels. Any other label is an error.
     pub fn evaluate(&self, data: &impl Labelled) -> Result<Evaluation> {
+        self.score(data)?.evaluation()
+    }
+
+    pub(crate) fn score(&self, data: &impl Labelled) -> Result<Scored> {
         let (documents, labels) = data.examples();
         self.check_readable(&documents)?;
         let truth: Option<Vec<usize>> = labels
@@ -80,7 +97,11 @@ impl Model {
             let known = self.labels.names.clone();
             return Err(Error::UnknownLabels { unknown, known });
         };
-        Evaluation::of(&self.labels, &truth, &self.predict_documents(&documents))
+        Ok(Scored {
+            labels: Arc::clone(&self.labels),
+            truth,
+            predictions: self.predict_documents(&documents),
+        })
     }
 
     /// Scores a detector on tweets with labels of their own, of which `aggressive` mean aggression.
@@ -90,11 +111,15 @@ impl Model {
         data: &impl Labelled,
         aggressive: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Evaluation> {
-        if self.labels.aggressive.is_empty() {
-            return Err(Error::Mismatch(
-                "this model has no aggressive label; name one when you train a detector",
-            ));
-        }
+        self.score_aggression(data, aggressive)?.evaluation()
+    }
+
+    pub(crate) fn score_aggression(
+        &self,
+        data: &impl Labelled,
+        aggressive: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Scored> {
+        self.labels.require_aggressive()?;
         let (documents, labels) = data.examples();
         self.check_readable(&documents)?;
         let (names, classes) = encode_labels(labels);
@@ -115,6 +140,7 @@ impl Model {
             Prediction {
                 labels: Arc::clone(&two_labels),
                 probabilities: vec![probability, 1.0 - probability],
+                class: usize::from(!prediction.is_aggressive()),
                 abstained: false,
             }
         };
@@ -123,11 +149,53 @@ impl Model {
             .iter()
             .map(merge)
             .collect();
-        Evaluation::of(&two_labels, &truth, &merged)
+        Ok(Scored {
+            labels: two_labels,
+            truth,
+            predictions: merged,
+        })
     }
 }
 
 impl Evaluation {
+    /// The overall figures that it has, each with a name and perhaps an interval, for display.
+    pub fn headlines(&self) -> Vec<(&'static str, f64, Option<Interval>)> {
+        let aggressive = self.aggressive;
+        let figures = [
+            (
+                "accuracy",
+                Some(self.accuracy),
+                Some(self.accuracy_interval),
+            ),
+            (
+                "macro F1",
+                Some(self.macro_f1),
+                Some(self.macro_f1_interval),
+            ),
+            (
+                "aggressive F1",
+                aggressive.map(|each| each.scores.f1),
+                aggressive.map(|each| each.f1_interval),
+            ),
+            (
+                "PAN bot or human",
+                self.pan.map(|pan| pan.type_accuracy),
+                None,
+            ),
+            (
+                "PAN bot, female or male",
+                self.pan.and_then(|pan| pan.gender_accuracy),
+                None,
+            ),
+            ("AUC", self.auc, None),
+            ("calibration error", Some(self.calibration_error), None),
+        ];
+        figures
+            .into_iter()
+            .filter_map(|(name, figure, interval)| Some((name, figure?, interval)))
+            .collect()
+    }
+
     pub(crate) fn of(labels: &Labels, truth: &[usize], predictions: &[Prediction]) -> Result<Self> {
         if truth.is_empty() {
             return Err(Error::NoExamples);
@@ -166,7 +234,7 @@ pub(crate) fn answers(labels: &Labels, predictions: &[Prediction]) -> Vec<usize>
         if each.abstained {
             labels.len()
         } else {
-            each.likeliest()
+            each.class
         }
     };
     predictions.iter().map(answer).collect()
@@ -265,6 +333,7 @@ mod tests {
             Prediction {
                 labels: Arc::clone(&labels),
                 probabilities,
+                class,
                 abstained,
             }
         };

@@ -22,6 +22,8 @@ pub(crate) mod sealed {
 
     pub trait Examples {
         fn examples(&self) -> (Vec<Document<'_>>, &[String]);
+
+        fn example_ids(&self) -> Vec<&str>;
     }
 }
 
@@ -30,6 +32,10 @@ macro_rules! labelled {
         impl sealed::Examples for $data {
             fn examples(&self) -> (Vec<Document<'_>>, &[String]) {
                 (self.documents(), self.labels())
+            }
+
+            fn example_ids(&self) -> Vec<&str> {
+                self.ids()
             }
         }
 

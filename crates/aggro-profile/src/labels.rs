@@ -84,6 +84,29 @@ impl Labels {
         self.aggressive.contains(&class)
     }
 
+    pub fn require_aggressive(&self) -> Result<()> {
+        match self.aggressive[..] {
+            [] => Err(Error::Mismatch(
+                "no label is known to mean aggression; name one when you train a detector of tweets (--aggressive)",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The sum of the aggressive classes' `probabilities`.
+    pub fn aggressive_share(&self, probabilities: &[f32]) -> f32 {
+        let shares = self.aggressive.iter().map(|&class| probabilities[class]);
+        shares.fold(0.0, |total, share| total + share).min(1.0)
+    }
+
+    /// The most probable class on the side of the `threshold` where the aggressive ones' sum falls.
+    pub fn choose(&self, probabilities: &[f32], threshold: f32) -> usize {
+        let is_aggressive = self.aggressive_share(probabilities) >= threshold;
+        let side = (0..self.len()).filter(|&class| self.is_aggressive(class) == is_aggressive);
+        side.min_by(|&a, &b| probabilities[b].total_cmp(&probabilities[a]))
+            .unwrap_or(0)
+    }
+
     pub fn aggressive_names(&self) -> Vec<&str> {
         let names = self.aggressive.iter().map(|&class| &self.names[class]);
         names.map(String::as_str).collect()
@@ -121,7 +144,7 @@ pub(crate) fn find_all(named: &[String], known: &[String]) -> Result<Vec<usize>>
     }
 }
 
-fn count(class_count: usize, classes: impl Iterator<Item = usize>) -> Vec<usize> {
+pub(crate) fn count(class_count: usize, classes: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut counts = vec![0; class_count];
     classes.for_each(|class| counts[class] += 1);
     counts

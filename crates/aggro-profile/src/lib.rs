@@ -42,6 +42,7 @@
 //! | [`HandcraftedConfig`] | A linear SVM on lexical, syntactic and lexicon features | tweets or feeds | |
 //! | `BiGruConfig` | A bidirectional GRU with author profiles | tweets | `cpu` |
 //! | `HierarchicalConfig` | GRUs over a feed's chunks, then an LSTM | tweets or feeds | `cpu` |
+//! | `BertConfig` | A fine-tuned BERT encoder | tweets or feeds | `bert` |
 //!
 //! [`Config`] holds what they share, [`Config::cross_validate`] included.
 //!
@@ -74,35 +75,47 @@
 //! | `starter` | on | `Detector::spanish` |
 //! | `cpu` | off | The networks, on burn, which takes minutes to build |
 //! | `ndarray`, `wgpu` | off | The networks on burn's ndarray backend, or on a GPU |
+//! | `bert` | off | `cpu`, and BERT from a folder or from Hugging Face |
+//! | `bert-offline` | off | The same from a folder only, with no HTTP client in the build |
 
+mod classifier;
 mod config;
 mod cross_validation;
 mod detector;
-mod engine;
 mod error;
 mod evaluation;
+mod explanation;
+mod kinds;
 mod labelled;
 mod labels;
+mod lesson;
 mod meaning;
 mod model;
-#[cfg(feature = "neural")]
 mod omission;
 mod prediction;
 mod profiler;
+mod report;
+mod threshold;
 
-pub use config::{BestConfig, Config, HandcraftedConfig, NgramConfig, Recipe};
-#[cfg(feature = "neural")]
-pub use config::{BiGruConfig, HierarchicalConfig};
+pub use classifier::Kind;
+pub use config::{Config, Recipe};
 pub use cross_validation::{CrossValidation, FoldScores, Folds};
 pub use detector::Detector;
-pub use engine::Kind;
 pub use error::{Error, Result};
 pub use evaluation::{AggressionScores, Evaluation, PanScores};
+#[cfg(feature = "bert-offline")]
+pub use kinds::BertConfig;
+pub use kinds::{BestConfig, HandcraftedConfig, NgramConfig};
+#[cfg(feature = "neural")]
+pub use kinds::{BiGruConfig, HierarchicalConfig};
 pub use labelled::Labelled;
 pub use labels::MAX_LABELS;
 pub use model::{DEFAULT_MIN_TOKENS, Model, Role, Summary};
+pub use omission::Span;
 pub use prediction::{Prediction, Profile, Verdict};
 pub use profiler::Profiler;
+pub use report::{Mistake, Report};
+pub use threshold::Threshold;
 
 pub use aggro_corpus::{Corpus, Feed, Feeds, ReadOptions, Record, Tweets};
 pub use aggro_embeddings::Vectors;
@@ -111,6 +124,8 @@ pub use aggro_progress::Progress;
 #[cfg(feature = "neural")]
 pub use aggro_recurrent::Device;
 
+#[cfg(feature = "bert-offline")]
+pub use aggro_bert as bert;
 pub use aggro_corpus as corpus;
 pub use aggro_embeddings as embeddings;
 pub use aggro_ensemble as ensemble;

@@ -6,14 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aggro_corpus::Record;
-use aggro_linear::Evidence;
+use aggro_linear::{Calibration, softmax};
 use aggro_store::{Reader, Stored, Writer};
-use aggro_text::{Document, Kind as TokenKind, Tokenizer, Tokens, has_content};
+use aggro_text::{Document, Kind as TokenKind, Tokenizer, Tokens, Unmasker, has_content};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Engine;
+use crate::classifier::{Engine, each};
 use crate::labels::Labels;
-use crate::{Error, Kind, Prediction, Result};
+use crate::{Error, Kind, Prediction, Result, Threshold};
 
 /// The fewest tokens, punctuation aside, on which a newly trained profiler names a label.
 pub const DEFAULT_MIN_TOKENS: usize = 5;
@@ -39,7 +39,10 @@ pub enum Role {
 pub struct Model {
     pub(crate) role: Role,
     pub(crate) labels: Arc<Labels>,
+    pub(crate) unmasker: Option<Arc<Unmasker>>,
     pub(crate) engine: Engine,
+    pub(crate) calibration: Arc<Calibration>,
+    pub(crate) threshold: f32,
 }
 
 /// What a model is, for a person to read.
@@ -55,6 +58,10 @@ pub struct Summary {
     pub labels: BTreeMap<String, usize>,
     /// The labels that mean aggression.
     pub aggressive_labels: Vec<String>,
+    /// The probability from which a tweet is aggressive, if any label means that.
+    pub threshold: Option<f32>,
+    /// Whether it reads disguised words in their usual spelling.
+    pub unmasks: bool,
     /// Its settings and sizes, which differ by kind.
     pub details: serde_json::Value,
 }
@@ -75,7 +82,7 @@ impl Model {
     #[cfg(feature = "neural")]
     pub fn on(self, device: crate::Device) -> Result<Self> {
         Ok(Self {
-            engine: self.engine.on(device)?,
+            engine: self.engine.moved_to(device)?,
             ..self
         })
     }
@@ -104,6 +111,8 @@ impl Model {
             role: self.role,
             labels: names.iter().cloned().zip(counts.iter().copied()).collect(),
             aggressive_labels: aggressive.map(str::to_owned).collect(),
+            threshold: (!self.labels.aggressive.is_empty()).then_some(self.threshold),
+            unmasks: self.unmasker.is_some(),
             details: self.engine.details(),
         }
     }
@@ -115,16 +124,6 @@ impl Model {
         let documents: Vec<Document<'_>> = records.iter().map(Record::document).collect();
         self.check_readable(&documents)?;
         Ok(self.predict_documents(&documents))
-    }
-
-    /// The `limit` features of a record that weighed most for or against its most probable label,
-    /// heaviest first.
-    ///
-    /// A network has no weight for each feature, so it scores the record again without each token
-    /// of a tweet, or each tweet of a feed. That costs up to 100 predictions.
-    pub fn explain(&self, record: &Record, limit: usize) -> Result<Vec<Evidence>> {
-        self.check_readable(&[record.document()])?;
-        Ok(self.explain_document(record.document(), limit))
     }
 
     pub(crate) fn check_readable(&self, documents: &[Document<'_>]) -> Result<()> {
@@ -139,31 +138,34 @@ impl Model {
     }
 
     pub(crate) fn predict_documents(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
-        let mut tokens = Tokens::default();
-        let scored = documents.iter().zip(self.engine.probabilities(documents));
-        scored
-            .map(|(&document, probabilities)| Prediction {
+        let scores = self.with_unmasked(documents, |documents| self.engine.scores(documents));
+        let predict = |(&document, mut probabilities): (&Document<'_>, Vec<f32>)| {
+            if has_text(document) {
+                self.calibration.apply(&mut probabilities);
+                softmax(&mut probabilities);
+            } else {
+                probabilities = self.without_text();
+            }
+            Prediction {
                 labels: Arc::clone(&self.labels),
-                probabilities: if has_text(document) {
-                    probabilities
-                } else {
-                    self.without_text()
-                },
-                abstained: self.abstains(document, &mut tokens),
-            })
-            .collect()
+                class: self.labels.choose(&probabilities, self.threshold),
+                probabilities,
+                abstained: self.abstains(document),
+            }
+        };
+        documents.iter().zip(scores).map(predict).collect()
+    }
+
+    pub(crate) fn with_unmasked<T>(
+        &self,
+        documents: &[Document<'_>],
+        read: impl FnOnce(&[Document<'_>]) -> T,
+    ) -> T {
+        with_unmasked(self.unmasker.as_deref(), documents, read)
     }
 
     pub(crate) fn predict_document(&self, document: Document<'_>) -> Prediction {
         self.predict_documents(&[document]).swap_remove(0)
-    }
-
-    pub(crate) fn explain_document(&self, document: Document<'_>, limit: usize) -> Vec<Evidence> {
-        if !has_text(document) {
-            return Vec::new();
-        }
-        let class = self.predict_document(document).likeliest();
-        self.engine.explain(document, class, limit)
     }
 
     /// A classifier's bias alone could call silence aggressive, so silence has a fixed answer.
@@ -178,11 +180,11 @@ impl Model {
         }
     }
 
-    fn abstains(&self, document: Document<'_>, tokens: &mut Tokens) -> bool {
+    fn abstains(&self, document: Document<'_>) -> bool {
         let Role::Profiler { min_tokens } = self.role else {
             return false;
         };
-        let mut seen = 0;
+        let (mut seen, tokens) = (0, &mut Tokens::default());
         let has_enough = document.tweets().any(|tweet| {
             Tokenizer::Tweet.tokenize_into(tweet, tokens);
             let kinds = tokens.iter().map(|token| token.kind);
@@ -193,7 +195,27 @@ impl Model {
     }
 }
 
-fn has_text(document: Document<'_>) -> bool {
+/// Gives `read` the documents, with each single tweet unmasked.
+pub(crate) fn with_unmasked<T>(
+    unmasker: Option<&Unmasker>,
+    documents: &[Document<'_>],
+    read: impl FnOnce(&[Document<'_>]) -> T,
+) -> T {
+    let Some(unmasker) = unmasker else {
+        return read(documents);
+    };
+    let texts = each(documents, |document| {
+        unmasker.unmask(document.tweets().next().unwrap_or_default())
+    });
+    read(
+        &texts
+            .iter()
+            .map(|text| Document::Tweet(text))
+            .collect::<Vec<_>>(),
+    )
+}
+
+pub(crate) fn has_text(document: Document<'_>) -> bool {
     document.tweets().any(has_content)
 }
 
@@ -213,6 +235,12 @@ impl Stored for Model {
     fn store(&self, out: &mut Writer) {
         out.value("use", &self.role);
         out.part("labels", &self.labels);
+        out.value("unmasks", &self.unmasker.is_some());
+        if let Some(unmasker) = &self.unmasker {
+            out.strings("spellings", unmasker.words());
+        }
+        out.value("calibration", &*self.calibration);
+        out.value("threshold", &self.threshold);
         out.part("classifier", &self.engine);
     }
 
@@ -226,9 +254,19 @@ impl Stored for Model {
             role,
             labels: from.part("labels")?,
             engine: from.part("classifier")?,
+            unmasker: match from.value("unmasks")? {
+                true => Some(Arc::new(Unmasker::new(from.strings("spellings")?))),
+                false => None,
+            },
+            calibration: Arc::new(from.value("calibration")?),
+            threshold: from.value("threshold")?,
         };
-        let reads_its_input = model.role == Role::Detector || model.kind() != Kind::BiGru;
-        if model.engine.class_count() != model.labels.len() || !reads_its_input {
+        let reads_its_input = model.role == Role::Detector
+            || (model.unmasker.is_none() && !matches!(model.kind(), Kind::BiGru | Kind::Blend));
+        let fits = model.engine.class_count() == model.labels.len()
+            && model.calibration.fits(1, model.labels.len())
+            && Threshold::Fixed(model.threshold).check().is_ok();
+        if !fits || !reads_its_input {
             return Err(from.invalid("the classifier does not match the labels or the role"));
         }
         Ok(model)

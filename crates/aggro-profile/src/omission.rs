@@ -1,96 +1,166 @@
-//! Explains a network, which has no weight for each feature, by leaving out a part at a time.
+//! Explains any classifier by leaving out one part of a document at a time.
 
 use std::ops::Range;
 
 use aggro_linear::Evidence;
 use aggro_text::{Document, Tokenizer};
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Longer documents are cut into this many runs, so that the cost stays linear in their length.
 const MOST_PARTS: usize = 100;
+/// About the most text that is scored in one call, since each omission copies the document.
+const BATCH_BYTES: usize = 1 << 20;
 /// How much of a part's text names it.
 const QUOTED_CHARACTERS: usize = 80;
 
+/// A part of a tweet, and how far it raised the score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span {
+    /// Its bytes in the text as it was given.
+    #[serde(flatten)]
+    pub bytes: Range<usize>,
+    /// Its text, as it was written.
+    pub text: String,
+    /// How far the log-odds fall without it.
+    pub weight: f32,
+}
+
+impl Span {
+    /// All of `text` in parts, each with whether it is one of its `spans`, for highlighting.
+    pub fn split<'a>(text: &'a str, spans: &'a [Self]) -> impl Iterator<Item = (&'a str, bool)> {
+        let edges = spans
+            .iter()
+            .flat_map(|span| [span.bytes.start, span.bytes.end]);
+        let mut start = 0;
+        let parts = edges.chain([text.len()]).map(move |end| {
+            text.get(std::mem::replace(&mut start, end)..end)
+                .unwrap_or_default()
+        });
+        parts
+            .zip([false, true].into_iter().cycle())
+            .filter(|(part, _)| !part.is_empty())
+    }
+}
+
+/// The log-odds of what is to be explained, for each of some documents.
+pub(crate) type Scorer<'a> = &'a dyn Fn(&[Document<'_>]) -> Vec<f32>;
+
+/// The tokens of a tweet, in order, each with how far the log-odds fall without it.
+pub(crate) fn weigh_tokens(text: &str, score: Scorer<'_>) -> Vec<(Range<usize>, f32)> {
+    let tokens = Tokenizer::Tweet.tokenize(text);
+    let mut spans: Vec<Range<usize>> = tokens.iter().map(|token| token.span).collect();
+    // One character may stand for several tokens.
+    spans.dedup_by(|next, last| {
+        let overlaps = next.start < last.end;
+        last.end = if overlaps { next.end } else { last.end };
+        overlaps
+    });
+    let parts: Vec<_> = runs(&spans)
+        .map(|run| spans[run.start].start..spans[run.end - 1].end)
+        .collect();
+    let without = |part: &Range<usize>| format!("{} {}", &text[..part.start], &text[part.end..]);
+    let weights = falls(
+        Document::Tweet(text),
+        &parts,
+        without,
+        |rest| Document::Tweet(rest),
+        score,
+    );
+    parts.into_iter().zip(weights).collect()
+}
+
 /// The tokens of a tweet, or the tweets of a feed, whose omission most changes the log-odds.
-pub(crate) fn explain(
-    document: Document<'_>,
-    limit: usize,
-    probability: impl Fn(Document<'_>) -> f32 + Sync,
-) -> Vec<Evidence> {
-    let whole = log_odds(probability(document));
-    let weigh = |kind: &str, part: &str, rest: Document<'_>| {
-        let quoted: String = part.chars().take(QUOTED_CHARACTERS).collect();
-        Evidence {
-            feature: format!("{kind} {quoted:?}"),
-            weight: whole - log_odds(probability(rest)),
-        }
+pub(crate) fn explain(document: Document<'_>, limit: usize, score: Scorer<'_>) -> Vec<Evidence> {
+    let name = |kind: &str, part: &str| {
+        format!(
+            "{kind} {:?}",
+            part.chars().take(QUOTED_CHARACTERS).collect::<String>()
+        )
     };
-    let mut evidence: Vec<Evidence> = match document {
-        Document::Tweet(text) => {
-            let tokens = Tokenizer::Tweet.tokenize(text);
-            let spans: Vec<Range<usize>> = tokens.iter().map(|token| token.span).collect();
-            runs(spans.len())
-                .map(|run| {
-                    let (start, end) = (spans[run.start].start, spans[run.end - 1].end);
-                    let rest = format!("{} {}", &text[..start], &text[end..]);
-                    let kind = if run.len() == 1 { "word" } else { "words" };
-                    weigh(kind, &text[start..end], Document::Tweet(&rest))
-                })
-                .collect()
-        }
-        Document::Feed(tweets) => runs(tweets.len())
-            .map(|run| {
-                let rest = [&tweets[..run.start], &tweets[run.end..]].concat();
-                let kind = match run.len() {
-                    1 => "tweet".to_owned(),
-                    count => format!("{count} tweets from"),
-                };
-                weigh(&kind, &tweets[run.start], Document::Feed(&rest))
+    match document {
+        Document::Tweet(text) => Evidence::heaviest(weigh_tokens(text, score), limit, |part| {
+            name(
+                if text[part.clone()].contains(' ') {
+                    "words"
+                } else {
+                    "word"
+                },
+                &text[part],
+            )
+        }),
+        Document::Feed(tweets) => {
+            let parts: Vec<_> = runs(tweets).collect();
+            let without =
+                |part: &Range<usize>| [&tweets[..part.start], &tweets[part.end..]].concat();
+            let weights = falls(
+                document,
+                &parts,
+                without,
+                |rest| Document::Feed(rest),
+                score,
+            );
+            Evidence::heaviest(parts.iter().zip(weights), limit, |part| match part.len() {
+                1 => name("tweet", &tweets[part.start]),
+                count => name(&format!("{count} tweets from"), &tweets[part.start]),
             })
-            .collect(),
-    };
-    evidence.retain(|part| part.weight != 0.0);
-    evidence.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
-    evidence.truncate(limit);
-    evidence
+        }
+    }
 }
 
-fn runs(count: usize) -> impl ParallelIterator<Item = Range<usize>> {
-    let length = count.div_ceil(MOST_PARTS).max(1);
-    (0..count)
-        .into_par_iter()
+fn falls<T>(
+    whole: Document<'_>,
+    parts: &[Range<usize>],
+    without: impl Fn(&Range<usize>) -> T,
+    as_document: impl Fn(&T) -> Document<'_>,
+    score: Scorer<'_>,
+) -> Vec<f32> {
+    let bytes: usize = whole.tweets().map(str::len).sum();
+    let with_all = score(&[whole])[0];
+    let scores = parts
+        .chunks(1 + BATCH_BYTES / bytes.max(1))
+        .flat_map(|parts| {
+            let rests: Vec<T> = parts.iter().map(&without).collect();
+            score(&rests.iter().map(&as_document).collect::<Vec<_>>())
+        });
+    scores.map(|with_rest| with_all - with_rest).collect()
+}
+
+fn runs<T>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
+    let length = items.len().div_ceil(MOST_PARTS).max(1);
+    (0..items.len())
         .step_by(length)
-        .map(move |start| start..count.min(start + length))
-}
-
-/// Bounded, because a sure network's probability rounds to 0 or 1.
-fn log_odds(probability: f32) -> f32 {
-    let probability = probability.clamp(f32::EPSILON, 1.0 - f32::EPSILON);
-    (probability / (1.0 - probability)).ln()
+        .map(move |start| start..items.len().min(start + length))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn finds_insult(document: Document<'_>) -> f32 {
-        let found = document.tweets().any(|tweet| tweet.contains("idiota"));
-        if found { 0.9 } else { 0.5 }
+    fn finds_insult(documents: &[Document<'_>]) -> Vec<f32> {
+        let found =
+            |document: &Document<'_>| document.tweets().any(|tweet| tweet.contains("idiota"));
+        documents
+            .iter()
+            .map(|document| 2.0 * f32::from(found(document)))
+            .collect()
     }
 
     #[test]
     fn the_deciding_word_gets_the_whole_change_in_log_odds() {
-        let evidence = explain(Document::Tweet("¡qué idiota eres!"), 5, finds_insult);
+        let evidence = explain(Document::Tweet("¡qué idiota eres ½!"), 5, &finds_insult);
         assert_eq!(evidence.len(), 1);
-        assert_eq!(evidence[0].feature, r#"word "idiota""#);
-        assert!((evidence[0].weight - 9.0_f32.ln()).abs() < 1e-5);
+        assert_eq!(
+            (&*evidence[0].feature, evidence[0].weight),
+            (r#"word "idiota""#, 2.0)
+        );
     }
 
     #[test]
     fn a_long_feed_is_weighed_in_runs() {
         let mut tweets: Vec<String> = (0..250).map(|n| format!("hola {n}")).collect();
         tweets[100] = "idiota".to_owned();
-        let evidence = explain(Document::Feed(&tweets), 5, finds_insult);
+        let evidence = explain(Document::Feed(&tweets), 5, &finds_insult);
         assert_eq!(evidence[0].feature, r#"3 tweets from "hola 99""#);
     }
 }

@@ -14,13 +14,16 @@ use crate::labels::Labels;
 pub struct Prediction {
     pub(crate) labels: Arc<Labels>,
     pub(crate) probabilities: Vec<f32>,
+    /// The class of its label.
+    pub(crate) class: usize,
     pub(crate) abstained: bool,
 }
 
 impl Prediction {
-    /// The most probable label, unless a profiler abstained.
+    /// A profiler's most probable label, unless it abstained, or a detector's
+    /// [label](Verdict::label).
     pub fn label(&self) -> Option<&str> {
-        (!self.abstained).then(|| self.likeliest_label())
+        (!self.abstained).then(|| self.chosen_label())
     }
 
     /// Each label with its probability, in the labels' sorted order.
@@ -34,27 +37,16 @@ impl Prediction {
         Some(self.probabilities[self.labels.class_of(label)?])
     }
 
-    /// The first of the most probable classes.
-    pub(crate) fn likeliest(&self) -> usize {
-        let by_probability =
-            |&a: &usize, &b: &usize| self.probabilities[b].total_cmp(&self.probabilities[a]);
-        (0..self.probabilities.len())
-            .min_by(by_probability)
-            .unwrap_or(0)
-    }
-
-    fn likeliest_label(&self) -> &str {
-        &self.labels.names[self.likeliest()]
+    fn chosen_label(&self) -> &str {
+        &self.labels.names[self.class]
     }
 
     pub(crate) fn is_aggressive(&self) -> bool {
-        self.labels.is_aggressive(self.likeliest())
+        self.labels.is_aggressive(self.class)
     }
 
     pub(crate) fn aggressive_probability(&self) -> f32 {
-        let classes = self.labels.aggressive.iter();
-        let total = classes.fold(0.0, |total, &class| total + self.probabilities[class]);
-        total.min(1.0)
+        self.labels.aggressive_share(&self.probabilities)
     }
 }
 
@@ -84,8 +76,8 @@ impl Serialize for ByLabel<'_> {
 pub struct Verdict(pub(crate) Prediction);
 
 impl Verdict {
-    /// Whether [`label`](Self::label) is one of the detector's
-    /// [aggressive labels](crate::Detector::aggressive_labels). Never, if it has none.
+    /// Whether its [probability](Self::probability) reaches the detector's threshold. Never, if the
+    /// detector has no [aggressive labels](crate::Detector::aggressive_labels).
     pub fn is_aggressive(&self) -> bool {
         self.0.is_aggressive()
     }
@@ -96,9 +88,10 @@ impl Verdict {
         self.0.aggressive_probability()
     }
 
-    /// The most probable label.
+    /// The most probable label on the side of the [threshold](crate::Detector::threshold) where the
+    /// tweet falls. With a threshold of 0.4, a tweet with a probability of 0.45 is aggressive.
     pub fn label(&self) -> &str {
-        self.0.likeliest_label()
+        self.0.chosen_label()
     }
 
     /// Each label with its probability, in the labels' sorted order.

@@ -1,10 +1,12 @@
 //! `aggro eval`.
 
 use std::io;
+use std::path::PathBuf;
 
+use aggro_profile::store::write_atomically;
 use clap::Args;
 
-use super::{ChosenModel, Context, LabelledData};
+use super::{ChosenModel, Context, LabelledData, check_output};
 use crate::failure::Failure;
 use crate::output::write_json;
 use crate::report::write_evaluation;
@@ -21,17 +23,42 @@ pub struct Eval {
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
+    /// Also write an HTML page with plots and the worst mistakes, which it quotes
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "report.html")]
+    report: Option<PathBuf>,
 }
 
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<(), Failure> {
+        if let Some(path) = &self.report {
+            let inputs = [&self.data.labels, &self.model.model].into_iter().flatten();
+            check_output(path, inputs.chain([&self.data.data]))?;
+        }
         let model = self.model.load(context)?;
         let corpus = self.data.read(context)?;
-        let figures = match &self.aggressive[..] {
-            [] => model.evaluate(&corpus),
-            aggressive => model.evaluate_aggression(&corpus, aggressive),
+        let blame = |cause| self.data.blame(cause);
+        let figures = match (&self.report, &self.aggressive[..]) {
+            (None, []) => model.evaluate(&corpus).map_err(blame)?,
+            (None, aggressive) => model
+                .evaluate_aggression(&corpus, aggressive)
+                .map_err(blame)?,
+            (Some(path), aggressive) => {
+                let report = match aggressive {
+                    [] => model.report(&corpus),
+                    _ => model.report_aggression(&corpus, aggressive),
+                };
+                let report = report.map_err(blame)?;
+                write_atomically(path, |file| file.write_all(report.to_html().as_bytes()))
+                    .map_err(|cause| Failure::Unwritable {
+                        path: path.clone(),
+                        cause,
+                    })?;
+                context
+                    .reporter
+                    .finish(&format!("saved {}", path.display()));
+                report.evaluation
+            }
         };
-        let figures = figures.map_err(|cause| self.data.blame(cause))?;
         let write = if self.json {
             write_json
         } else {

@@ -49,6 +49,10 @@ impl Inspect {
                 format!("{label} ({count} examples{remark})"),
             ]);
         }
+        if let Some(threshold) = summary.threshold {
+            rows.push(vec!["threshold".to_owned(), format!("{threshold:.4}")]);
+        }
+        rows.push(vec!["unmasks".to_owned(), summary.unmasks.to_string()]);
         add_rows("", &summary.details, &mut rows);
         Ok(write_table(out, &rows)?)
     }
@@ -67,11 +71,14 @@ fn add_rows(name: &str, value: &Value, rows: &mut Vec<Vec<String>>) {
             }
         }
         Value::Array(items) if items.iter().any(Value::is_object) => {
-            rows.extend(
-                items
-                    .iter()
-                    .map(|item| vec![name.to_owned(), item.to_string()]),
-            );
+            for (number, item) in (1..).zip(items) {
+                match item.as_object() {
+                    Some(fields) if fields.values().any(Value::is_object) => {
+                        add_rows(&format!("{name}.{number}"), item, rows)
+                    }
+                    _ => rows.push(vec![name.to_owned(), item.to_string()]),
+                }
+            }
         }
         Value::String(text) => rows.push(vec![name.to_owned(), text.clone()]),
         other => rows.push(vec![name.to_owned(), other.to_string()]),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use aggro_profile::corpus::Records;
-use aggro_profile::{Corpus, Error, Model, Profiler, ReadOptions, store};
+use aggro_profile::{Corpus, Detector, Error, Model, Profiler, ReadOptions, store};
 use clap::Args;
 
 pub use eval::Eval;
@@ -19,6 +19,7 @@ pub use predict::Predict;
 pub use train::{Cv, Train};
 pub use vectors::{VectorLimits, VectorsCommand};
 
+use crate::arguments::share;
 use crate::device::Device;
 use crate::failure::Failure;
 use crate::reporter::Reporter;
@@ -73,6 +74,9 @@ struct ChosenModel {
     /// A profiler abstains on feeds with fewer tokens than this [default: see `aggro inspect`]
     #[arg(long, value_name = "N", requires = "model")]
     min_tokens: Option<usize>,
+    /// A detector flags tweets from this probability upwards [default: see `aggro inspect`]
+    #[arg(long, value_name = "PROBABILITY", value_parser = share::<f32>)]
+    threshold: Option<f32>,
 }
 
 impl ChosenModel {
@@ -80,6 +84,13 @@ impl ChosenModel {
         let mut model = load_model(self.model.as_deref())?;
         if let Some(device) = context.device {
             model = device.host(model)?;
+        }
+        if let Some(threshold) = self.threshold {
+            let detector =
+                Detector::try_from(model).and_then(|detector| detector.with_threshold(threshold));
+            model = detector
+                .map_err(|cause| Failure::Usage(format!("cannot use --threshold: {cause}")))?
+                .into();
         }
         let Some(min_tokens) = self.min_tokens else {
             return Ok(model);
@@ -94,7 +105,7 @@ fn load_model(path: Option<&Path>) -> Result<Model, Failure> {
     match path {
         Some(path) => Ok(Model::load(path)?),
         #[cfg(feature = "starter")]
-        None => Ok(aggro_profile::Detector::spanish().into()),
+        None => Ok(Detector::spanish().into()),
         #[cfg(not(feature = "starter"))]
         None => Err(Failure::NotBuilt {
             what: "embedded model",
@@ -130,7 +141,7 @@ fn check_output<'a>(
     {
         let out = out.display();
         return Err(Failure::Usage(format!(
-            "--out {out} would replace an input; choose another name"
+            "writing {out} would replace an input; choose another name"
         )));
     }
     store::check_writable(out).map_err(|cause| Failure::Unwritable {

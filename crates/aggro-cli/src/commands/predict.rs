@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use aggro_profile::corpus::{Records, pan};
-use aggro_profile::{Evidence, Model, Prediction, Record, Role};
+use aggro_profile::{Detector, Evidence, Model, Prediction, Record, Role, Span};
 use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{ChosenModel, Context, open_records};
 use crate::batches::Batches;
 use crate::failure::Failure;
-use crate::output::{printable, write_json};
+use crate::output::{highlighted, printable, write_json};
 
 /// How many features `--explain` lists.
 const EVIDENCE_LIMIT: usize = 10;
@@ -25,7 +25,7 @@ pub struct Predict {
     data: PathBuf,
     #[command(flatten)]
     model: ChosenModel,
-    /// List the features that weighed most
+    /// List the features that weighed most, and the spans of a tweet that raised its score
     #[arg(long)]
     explain: bool,
     /// Print JSON lines even at a terminal
@@ -43,6 +43,8 @@ struct Line<'a> {
     prediction: &'a Prediction,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<Vec<Evidence>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spans: Option<Vec<Span>>,
 }
 
 impl Predict {
@@ -51,6 +53,9 @@ impl Predict {
         let records = self.open(&model, context)?;
         let mut out = io::stdout().lock();
         let as_json = self.json || !out.is_terminal();
+        let detector = Detector::try_from(model.clone())
+            .ok()
+            .filter(|_| self.explain);
         for batch in Batches::read(records) {
             let batch = batch?;
             let predictions = model.predict(&batch)?;
@@ -64,6 +69,8 @@ impl Predict {
                         id: record.id(),
                         prediction,
                         evidence: evidence.transpose()?,
+                        spans: (detector.as_ref().zip(record.document().tweets().next()))
+                            .map(|(detector, text)| detector.spans(text)),
                     };
                     if as_json {
                         write_json(&mut text, &line)?;
@@ -121,15 +128,15 @@ impl Line<'_> {
             None => format!("{:<21}", "(too little text)"),
         };
         let shown = match record {
-            Record::Tweet { text, .. } => text.chars().take(SHOWN_CHARACTERS).collect(),
+            Record::Tweet { text, .. } => match &self.spans {
+                Some(spans) => highlighted(text, spans),
+                None => {
+                    printable(&text.chars().take(SHOWN_CHARACTERS).collect::<String>()).into_owned()
+                }
+            },
             Record::Feed(feed) => format!("{} tweets", feed.tweets.len()),
         };
-        writeln!(
-            out,
-            "{:>4}  {answer}  {}",
-            printable(self.id),
-            printable(&shown)
-        )?;
+        writeln!(out, "{:>4}  {answer}  {shown}", printable(self.id))?;
         for Evidence { feature, weight } in self.evidence.iter().flatten() {
             writeln!(out, "      {weight:+.3}  {}", printable(feature))?;
         }

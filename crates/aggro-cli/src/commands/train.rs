@@ -1,14 +1,16 @@
 //! `aggro train` and `aggro cv`.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use aggro_profile::{Config, Corpus, Folds, Recipe};
+use aggro_profile::progress::remove_checkpoints;
+use aggro_profile::{Config, Corpus, Error, Folds, Recipe};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::{Context, LabelledData, check_output};
 use crate::failure::Failure;
+use crate::interrupt;
 use crate::output::write_json;
 use crate::recipes::{Job, Kind, RecipeOptions};
 use crate::report::{write_evaluation, write_folds};
@@ -21,6 +23,9 @@ pub struct Train {
     /// Where to save the model
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    /// Keep the networks' checkpoints there [default: beside the model, until it is saved]
+    #[arg(long, value_name = "FOLDER")]
+    checkpoints: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeOptions,
 }
@@ -39,6 +44,9 @@ pub struct Cv {
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
+    /// Keep the networks' checkpoints there, so that an interrupted run can resume
+    #[arg(long, value_name = "FOLDER")]
+    checkpoints: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeOptions,
 }
@@ -52,6 +60,22 @@ struct Ready<'a, C> {
     command: &'a C,
     corpus: Corpus,
     context: &'a Context,
+}
+
+/// Runs `work` so that Ctrl-C leaves checkpoints in `folder`.
+fn resumable<R: Recipe, T>(
+    config: Config<R>,
+    data: &LabelledData,
+    folder: Option<&Path>,
+    work: impl FnOnce(Config<R>) -> Result<T, Error>,
+) -> Result<T, Failure> {
+    interrupt::listen();
+    work(folder.into_iter().fold(config, Config::checkpoints)).map_err(|cause| match cause {
+        Error::Cancelled(_) => {
+            Failure::Interrupted(folder.filter(|folder| folder.is_dir()).map(Path::to_owned))
+        }
+        cause => data.blame(cause),
+    })
 }
 
 impl Train {
@@ -74,11 +98,27 @@ impl Train {
 
 impl Job for Ready<'_, Train> {
     fn run<R: Recipe>(self, config: Config<R>) -> Result<(), Failure> {
-        let Train { data, out, .. } = self.command;
-        let model = config
-            .fit(&self.corpus)
-            .map_err(|cause| data.blame(cause))?;
+        let Train {
+            data,
+            out,
+            checkpoints,
+            ..
+        } = self.command;
+        let beside = out.with_added_extension("checkpoints");
+        let model = resumable(
+            config,
+            data,
+            Some(checkpoints.as_ref().unwrap_or(&beside)),
+            |config| config.fit(&self.corpus),
+        )?;
         model.save(out)?;
+        if checkpoints.is_none()
+            && let Err(cause) = remove_checkpoints(&beside)
+        {
+            self.context
+                .reporter
+                .note(&format!("{}: cannot remove it: {cause}", beside.display()));
+        }
         let examples = match self.corpus {
             Corpus::Tweets(_) => "tweets",
             Corpus::Feeds(_) => "authors",
@@ -113,14 +153,15 @@ impl Job for Ready<'_, Cv> {
             folds,
             fold_by_line,
             json,
+            checkpoints,
             ..
         } = self.command;
         let folds = fold_by_line
             .map(Folds::ByLine)
             .or(folds.map(Folds::Stratified));
-        let outcome = config
-            .cross_validate(&self.corpus, folds.unwrap_or_default())
-            .map_err(|cause| data.blame(cause))?;
+        let outcome = resumable(config, data, checkpoints.as_deref(), |config| {
+            config.cross_validate(&self.corpus, folds.unwrap_or_default())
+        })?;
         self.context.reporter.clear();
         let out = &mut io::stdout().lock();
         if *json {

@@ -13,8 +13,14 @@ use crate::commands::{Context, VectorLimits};
 use crate::failure::Failure;
 
 #[cfg(not(feature = "neural"))]
-const NO_NETWORKS: Failure = Failure::NotBuilt { what: "networks", feature: "cpu" };
-const NO_BERT: Failure = Failure::NotBuilt { what: "BERT", feature: "bert" };
+const NO_NETWORKS: Failure = Failure::NotBuilt {
+    what: "networks",
+    feature: "cpu",
+};
+const NO_BERT: Failure = Failure::NotBuilt {
+    what: "BERT",
+    feature: "bert",
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
@@ -120,16 +126,32 @@ impl RecipeOptions {
                 self.paper,
                 &[Ngram, Bigru, Hierarchical, Handcrafted],
             ),
-            ("--epochs", self.epochs.is_some(), &[Bigru, Hierarchical, Bert, Best]),
-            ("--vectors", self.vectors.is_some(), &[Bigru, Hierarchical, Handcrafted, Best]),
-            ("--dim", self.dim.is_some(), &[Bigru, Hierarchical, Handcrafted]),
+            (
+                "--epochs",
+                self.epochs.is_some(),
+                &[Bigru, Hierarchical, Bert, Best],
+            ),
+            (
+                "--vectors",
+                self.vectors.is_some(),
+                &[Bigru, Hierarchical, Handcrafted, Best],
+            ),
+            (
+                "--dim",
+                self.dim.is_some(),
+                &[Bigru, Hierarchical, Handcrafted],
+            ),
             ("--characters", self.characters, &[Bigru]),
             ("--encoder", self.encoder.is_some(), &[Bert, Best]),
             ("--frozen-layers", self.frozen_layers.is_some(), &[Bert]),
             ("--freeze-vectors", self.freeze_vectors, &[Bigru]),
             ("--tune-vectors", self.tune_vectors, &[Bigru]),
             ("--profiler", !self.profiler.is_empty(), &[Bigru]),
-            ("--networks", self.networks.is_some(), &[Bigru, Hierarchical]),
+            (
+                "--networks",
+                self.networks.is_some(),
+                &[Bigru, Hierarchical],
+            ),
             (
                 "--polarity",
                 self.polarity.is_some(),
@@ -177,7 +199,9 @@ impl RecipeOptions {
             #[cfg(feature = "neural")]
             Kind::Bigru => job.run(self.shared(self.bigru(progress)?.device(device), progress)),
             #[cfg(feature = "neural")]
-            Kind::Hierarchical => job.run(self.shared(self.hierarchical(progress)?.device(device), progress)),
+            Kind::Hierarchical => {
+                job.run(self.shared(self.hierarchical(progress)?.device(device), progress))
+            }
             #[cfg(feature = "bert-offline")]
             Kind::Bert => job.run(self.shared(self.bert().device(device), progress)),
             #[cfg(not(feature = "neural"))]
@@ -190,9 +214,19 @@ impl RecipeOptions {
     }
 
     fn shared<R: Recipe>(&self, config: Config<R>, progress: &Progress) -> Config<R> {
-        let threshold = self.precision.map(Threshold::Precision).or(self.threshold.map(Threshold::Fixed));
-        let config = config.seed(self.seed).threshold(threshold.unwrap_or_default()).progress(progress.clone());
-        let config = if self.keep_disguises { config.unmask(false) } else { config };
+        let threshold = self
+            .precision
+            .map(Threshold::Precision)
+            .or(self.threshold.map(Threshold::Fixed));
+        let config = config
+            .seed(self.seed)
+            .threshold(threshold.unwrap_or_default())
+            .progress(progress.clone());
+        let config = if self.keep_disguises {
+            config.unmask(false)
+        } else {
+            config
+        };
         self.aggressive.iter().fold(config, Config::aggressive)
     }
 }

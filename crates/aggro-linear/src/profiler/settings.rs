@@ -87,6 +87,17 @@ impl NgramSettings {
         }
     }
 
+    /// Nearly every short n-gram, which does best on single tweets and scores at half the speed.
+    pub fn wide() -> Self {
+        let words = (1..=2).map(|order| NgramGroup::new(Unit::Word, order, 50_000));
+        let characters = (2..=6).map(|order| NgramGroup::new(Unit::Character, order, 50_000));
+        Self {
+            groups: words.chain(characters).collect(),
+            folds: 5,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         let groups_are_valid = (1..=MAX_GROUPS).contains(&self.groups.len());
         Error::unless(groups_are_valid, "groups", "a list of 1 to 32 groups")?;

@@ -18,11 +18,25 @@ impl NgramSettings {
         class_count: usize,
         progress: &Progress,
     ) -> Result<NgramModel, Error> {
+        Ok(self
+            .fit_scored(documents, classes, class_count, progress)?
+            .0)
+    }
+
+    /// Like [`fit`](Self::fit), and gives each document's [scores](NgramModel::scores) from a model
+    /// that did not learn from it.
+    pub fn fit_scored(
+        &self,
+        documents: &[Document<'_>],
+        classes: &[usize],
+        class_count: usize,
+        progress: &Progress,
+    ) -> Result<(NgramModel, Vec<Vec<f32>>), Error> {
         let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
         let features = self.select(documents, &task, progress)?;
-        let linear = self.fit_svm(documents, &task, &features, progress)?;
+        let (linear, scores) = self.fit_svm(documents, &task, &features, progress)?;
         let view = task.folds();
-        Ok(self.assemble(&features, view, linear[view].clone()))
+        Ok((self.assemble(&features, view, linear[view].clone()), scores))
     }
 
     /// Fits the model of every view of `task`, whose folds and seed replace those set here.
@@ -37,7 +51,7 @@ impl NgramSettings {
     ) -> Result<Vec<NgramModel>, Error> {
         Error::unless_paired(documents.len(), task.classes().len())?;
         let features = self.select(documents, task, progress)?;
-        let linear = self.fit_svm(documents, task, &features, progress)?;
+        let (linear, _) = self.fit_svm(documents, task, &features, progress)?;
         let models = linear.into_iter().enumerate();
         let models = models.map(|(view, linear)| self.assemble(&features, view, linear));
         Ok(models.collect())
@@ -102,10 +116,10 @@ impl NgramSettings {
         task: &Task,
         features: &Features,
         progress: &Progress,
-    ) -> Result<Vec<LinearModel>, Error> {
+    ) -> Result<(Vec<LinearModel>, Vec<Vec<f32>>), Error> {
         let svm = self.svm.for_documents(documents);
         let blocks: Vec<&dyn Block> = features.blocks.iter().map(|block| block as _).collect();
-        svm.fit_views(task, &blocks, progress)
+        svm.fit_scored(task, &blocks, progress)
     }
 
     /// The model of one view, which keeps only the words that its n-grams use.

@@ -6,13 +6,12 @@ mod model;
 mod reference;
 mod solver;
 
-pub use calibration::softmax;
+pub use calibration::{Calibration, softmax};
 pub use model::{Evidence, LinearModel, contrast};
 
 use crate::{Block, Error, SparseRow, Task};
 use aggro_progress::Progress;
 use aggro_text::Document;
-use calibration::Calibration;
 use model::LANES;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -78,6 +77,16 @@ impl SvmSettings {
         blocks: &[&dyn Block],
         progress: &Progress,
     ) -> Result<Vec<LinearModel>, Error> {
+        Ok(self.fit_scored(task, blocks, progress)?.0)
+    }
+
+    /// The model of every view, and each document's scores in the view that held it out.
+    pub(crate) fn fit_scored(
+        &self,
+        task: &Task,
+        blocks: &[&dyn Block],
+        progress: &Progress,
+    ) -> Result<(Vec<LinearModel>, Vec<Vec<f32>>), Error> {
         self.check()?;
         for block in blocks {
             Error::unless_paired(block.documents(), task.classes().len())?;
@@ -103,18 +112,23 @@ impl SvmSettings {
             })
             .collect::<Result<Vec<_>, Error>>()?;
 
-        let margins: Vec<Vec<f32>> = (task.fold_of().par_iter().enumerate())
+        let mut margins: Vec<Vec<f32>> = (task.fold_of().par_iter().enumerate())
             .map_init(SparseRow::default, |row, (document, &view)| {
                 assemble(blocks, view, document, row);
                 models[view].scores(row)
             })
             .collect();
         let class_weights = class_weights(task.classes(), task.class_count(), self.balance);
-        let calibration = Calibration::fit(&margins, task.classes(), &class_weights);
+        let calibration = Calibration::of_margins(task.class_count()).refitted(
+            &margins,
+            task.classes(),
+            &class_weights,
+        );
         for model in &mut models {
             model.calibrate(&calibration);
         }
-        Ok(models)
+        margins.iter_mut().for_each(|row| calibration.apply(row));
+        Ok((models, margins))
     }
 
     /// These settings with the cost raised to suit feeds, which are less noisy than single tweets.

@@ -72,10 +72,10 @@ impl LinearModel {
 
     pub(super) fn calibrate(&mut self, calibration: &Calibration) {
         for weight in &mut self.weights {
-            *weight *= calibration.slope;
+            *weight *= calibration.slopes[0];
         }
         for (bias, offset) in self.biases.iter_mut().zip(&calibration.offsets) {
-            *bias = *bias * calibration.slope + offset;
+            *bias = *bias * calibration.slopes[0] + offset;
         }
     }
 

@@ -87,7 +87,12 @@ impl Fit for Best {
         }
         let mut settings = StackSettings::default();
         settings.seed = self.seed;
-        let Lesson { documents, classes, class_count, progress } = lesson;
+        let Lesson {
+            documents,
+            classes,
+            class_count,
+            progress,
+        } = lesson;
         Ok(Engine::new(settings.fit(documents, classes, class_count, progress)?).into())
     }
 }
@@ -101,7 +106,9 @@ impl Best {
 
     #[cfg(not(feature = "neural"))]
     fn fit_tweets(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        lesson.progress.notice("without the `cpu` feature there are no networks, so `best` is an n-gram SVM alone");
+        lesson.progress.notice(
+            "without the `cpu` feature there are no networks, so `best` is an n-gram SVM alone",
+        );
         self.fit_linear(lesson)
     }
 
@@ -126,7 +133,11 @@ impl Best {
         let mut settings = self.bert.clone();
         settings.seed = self.seed;
         let progress = &lesson.progress.within("encoder");
-        settings.encoder.is_some().then(|| Fit::fit(&settings, Lesson { progress, ..lesson })).transpose()
+        settings
+            .encoder
+            .is_some()
+            .then(|| Fit::fit(&settings, Lesson { progress, ..lesson }))
+            .transpose()
     }
 
     #[cfg(all(feature = "neural", not(feature = "bert-offline")))]

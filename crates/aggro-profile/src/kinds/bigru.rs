@@ -35,7 +35,9 @@ pub struct BiGru {
 impl BiGruConfig {
     /// The paper's own settings: see [`BiGruSettings::paper`].
     pub fn paper() -> Self {
-        Self::new().unmask(false).settings(|settings| *settings = BiGruSettings::paper())
+        Self::new()
+            .unmask(false)
+            .settings(|settings| *settings = BiGruSettings::paper())
     }
 
     /// Reads characters in place of words: see [`BiGruSettings::characters`].
@@ -93,7 +95,11 @@ impl Fit for BiGru {
                  `hierarchical`, `best`, `handcrafted` or `ngram` on them",
             ));
         }
-        let profilers: Option<Vec<_>> = self.profilers.iter().map(|profiler| profiler.engine.as_ngram()).collect();
+        let profilers: Option<Vec<_>> = self
+            .profilers
+            .iter()
+            .map(|profiler| profiler.engine.as_ngram())
+            .collect();
         let profilers = profilers.ok_or(Error::Mismatch(
             "the BiGRU's profilers must be n-gram models; train each with `aggro train ngram` or \
              `NgramConfig`",
@@ -110,8 +116,14 @@ impl Fit for BiGru {
             .map(|(profiler, class)| self.profilers[profiler].labels()[class].clone())
             .collect();
         Ok(Fitted {
-            engine: Engine::new(ProfiledBiGru { network, profile_features }),
-            held_out: held_out.into_iter().map(|(example, row)| (example, logarithms(row))).collect(),
+            engine: Engine::new(ProfiledBiGru {
+                network,
+                profile_features,
+            }),
+            held_out: held_out
+                .into_iter()
+                .map(|(example, row)| (example, logarithms(row)))
+                .collect(),
         })
     }
 }
@@ -124,7 +136,10 @@ pub(crate) struct ProfiledBiGru {
 
 impl ProfiledBiGru {
     pub fn read(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        Ok(Self { network: Stored::restore(from)?, profile_features: from.value("profile_feature_labels")? })
+        Ok(Self {
+            network: Stored::restore(from)?,
+            profile_features: from.value("profile_feature_labels")?,
+        })
     }
 }
 
@@ -138,12 +153,19 @@ impl Classifier for ProfiledBiGru {
     }
 
     fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        self.network.probabilities(&texts(documents)).into_iter().map(logarithms).collect()
+        self.network
+            .probabilities(&texts(documents))
+            .into_iter()
+            .map(logarithms)
+            .collect()
     }
 
     fn on(&self, device: Device) -> Result<Option<Engine>> {
         let network = self.network.clone().on(device)?;
-        Ok(Some(Engine::new(Self { network, profile_features: self.profile_features.clone() })))
+        Ok(Some(Engine::new(Self {
+            network,
+            profile_features: self.profile_features.clone(),
+        })))
     }
 
     fn details(&self) -> Value {
@@ -162,5 +184,8 @@ impl Classifier for ProfiledBiGru {
 
 /// A BiGRU is only ever given single tweets.
 fn texts<'a>(documents: &[Document<'a>]) -> Vec<&'a str> {
-    documents.iter().map(|document| document.tweets().next().unwrap_or_default()).collect()
+    documents
+        .iter()
+        .map(|document| document.tweets().next().unwrap_or_default())
+        .collect()
 }

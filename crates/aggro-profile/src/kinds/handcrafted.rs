@@ -88,9 +88,23 @@ impl Fit for Handcrafted {
     }
 
     fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        lesson.holding_out(self.seed(), |Lesson { documents, classes, class_count, progress }| {
-            Ok(Engine::new(self.settings.fit(documents, classes, class_count, &self.resources, progress)?))
-        })
+        lesson.holding_out(
+            self.seed(),
+            |Lesson {
+                 documents,
+                 classes,
+                 class_count,
+                 progress,
+             }| {
+                Ok(Engine::new(self.settings.fit(
+                    documents,
+                    classes,
+                    class_count,
+                    &self.resources,
+                    progress,
+                )?))
+            },
+        )
     }
 }
 
@@ -104,7 +118,9 @@ impl Classifier for HandcraftedModel {
     }
 
     fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        each(documents, |&document| logarithms(self.probabilities(document)))
+        each(documents, |&document| {
+            logarithms(self.probabilities(document))
+        })
     }
 
     fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {

@@ -73,9 +73,21 @@ impl Fit for Hierarchical {
     fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
         let (vectors, polarity) = (self.vectors.as_deref(), self.polarity.as_deref());
         lesson.holding_out(self.seed(), |lesson| {
-            let Lesson { documents, classes, class_count, .. } = lesson;
+            let Lesson {
+                documents,
+                classes,
+                class_count,
+                ..
+            } = lesson;
             let progress = &lesson.resuming(&self.settings);
-            Ok(Engine::new(self.settings.fit(documents, classes, class_count, vectors, polarity, progress)?))
+            Ok(Engine::new(self.settings.fit(
+                documents,
+                classes,
+                class_count,
+                vectors,
+                polarity,
+                progress,
+            )?))
         })
     }
 }
@@ -90,7 +102,10 @@ impl Classifier for HierarchicalModel {
     }
 
     fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        self.probabilities(documents).into_iter().map(logarithms).collect()
+        self.probabilities(documents)
+            .into_iter()
+            .map(logarithms)
+            .collect()
     }
 
     fn on(&self, device: Device) -> Result<Option<Engine>> {

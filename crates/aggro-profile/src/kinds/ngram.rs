@@ -15,7 +15,9 @@ pub type NgramConfig = Config<NgramSettings>;
 impl NgramConfig {
     /// The settings of the paper's profiler: see [`NgramSettings::paper`].
     pub fn paper() -> Self {
-        Self::new().unmask(false).settings(|settings| *settings = NgramSettings::paper())
+        Self::new()
+            .unmask(false)
+            .settings(|settings| *settings = NgramSettings::paper())
     }
 
     /// Changes any of the settings.
@@ -35,9 +37,17 @@ impl Fit for NgramSettings {
     }
 
     fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        let Lesson { documents, classes, class_count, progress } = lesson;
+        let Lesson {
+            documents,
+            classes,
+            class_count,
+            progress,
+        } = lesson;
         let (model, scores) = self.fit_scored(documents, classes, class_count, progress)?;
-        Ok(Fitted { engine: Engine::new(model), held_out: scores.into_iter().enumerate().collect() })
+        Ok(Fitted {
+            engine: Engine::new(model),
+            held_out: scores.into_iter().enumerate().collect(),
+        })
     }
 }
 
