@@ -23,16 +23,8 @@ const SIZES: [(usize, usize); 4] = [(1, 20), (64, 20), (1, 500), (64, 500)];
 
 fn device() -> burn::tensor::Device {
     let name = std::env::var("AGGRO_DEVICE").unwrap_or_else(|_| "cpu".to_owned());
-    let device = match name.as_str() {
-        "cpu" => Device::Cpu,
-        "ndarray" => Device::NdArray,
-        "gpu" => Device::Gpu,
-        _ => panic!("AGGRO_DEVICE must be cpu, ndarray or gpu"),
-    };
-    device
-        .open()
-        .unwrap_or_else(|error| panic!("{error}"))
-        .autodiff()
+    let device = name.parse().and_then(Device::open);
+    device.unwrap_or_else(|error| panic!("{error}")).autodiff()
 }
 
 /// Reading a result back makes a GPU finish inside the timed part.

@@ -1,20 +1,11 @@
-#!/usr/bin/env python3
-"""Times BERT in PyTorch and ONNX Runtime, in f32, on the work of aggro-bert's `speed` example.
+"""BERT in PyTorch and ONNX Runtime, in f32.
 
-    bert.py DATA ENCODER [JOB...] [--threads N] [--cpu-time]
-
-DATA holds mex-a3t-2020, and ENCODER is a folder or a Hugging Face name. Each figure is one JSON
-line. The peers get their best set-up: a warm-up, texts tokenised ahead, no padding in scoring,
+The peers get their best set-up: a warm-up, texts tokenised ahead, no padding in scoring,
 length-sorted batches, fused AdamW, and the faster of two ONNX graphs.
 """
 
-import argparse
-import json
 import tempfile
-import time
-import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +15,13 @@ import onnxruntime
 import torch
 from onnx import helper, numpy_helper
 from transformers import AutoTokenizer, BertModel
+from work import Figure, Work, seconds
 
-SCORED_TWEETS = 1000
-SINGLE_TWEETS = 50
-TRAINED_TWEETS = 320
-CHUNKS = 8
+SCORED_TWEETS = 500
+SINGLE_TWEETS = 30
+TRAINED_TWEETS = 128
+CHUNKS = 4
 CHUNK_TOKENS = 500
-
-Figure = tuple[str, str, float, str]  # job, peer, value, unit
 
 
 class Classifier(torch.nn.Module):  # type: ignore[misc, unused-ignore]
@@ -48,23 +38,15 @@ class Classifier(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         return self.output((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
 
 
-@dataclass
-class Bench:
-    model: Classifier
-    ids: list[list[int]]
-    labels: list[int]
-    threads: int
-    clock: Callable[[], float]
+def start(work: Work) -> tuple[Classifier, list[list[int]], list[int]]:
+    torch.set_num_threads(work.threads)
+    texts, labels = work.read_tweets()
+    tokenizer: Any = AutoTokenizer.from_pretrained(work.encoder)
+    return Classifier(work.encoder), tokenizer(texts[:SCORED_TWEETS])["input_ids"], labels
 
-    def seconds(self, work: Callable[[Any], object], batches: list[Any]) -> float:
-        work(batches[0])
-        times = []
-        for _ in range(3):
-            start = self.clock()
-            for batch in batches:
-                work(batch)
-            times.append(self.clock() - start)
-        return float(np.median(times))
+
+def seconds_over(batches: list[Any], run: Callable[[Any], object]) -> float:
+    return seconds(3, lambda: [run(batch) for batch in batches])
 
 
 def exported_graph(model: Classifier) -> bytes:
@@ -137,8 +119,9 @@ def fused_graph(model: Classifier) -> bytes:
     return bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())
 
 
-def score(bench: Bench) -> Iterator[Figure]:
-    model, ids = bench.model.eval(), bench.ids[:SCORED_TWEETS]
+def bert_score(work: Work) -> Iterator[Figure]:
+    model, ids, _ = start(work)
+    model.eval()
     by_length = [np.array([row for row in ids if len(row) == n]) for n in sorted(set(map(len, ids)))]
     stream = np.array([token for row in ids for token in row[1:]])[: CHUNKS * CHUNK_TOKENS]
     chunks = [np.array([[ids[0][0], *chunk, ids[0][-1]]]) for chunk in stream.reshape(CHUNKS, -1)]
@@ -146,15 +129,15 @@ def score(bench: Bench) -> Iterator[Figure]:
 
     def figures(peer: str, runners: list[Callable[[Any], object]]) -> Iterator[Figure]:
         def best(batches: list[Any]) -> float:
-            return min(bench.seconds(runner, batches) for runner in runners)
+            return min(seconds_over(batches, runner) for runner in runners)
 
-        yield "bert-predict", peer, len(ids) / best(by_length), "tweets/s"
-        yield "bert-latency", peer, best(single) / len(single) * 1e6, "us"
-        yield "bert-predict-chunks", peer, CHUNKS / best(chunks), "chunks/s"
+        yield "bert-predict", peer, len(ids) / best(by_length)
+        yield "bert-latency", peer, best(single) / len(single) * 1e6
+        yield "bert-predict-chunks", peer, CHUNKS / best(chunks)
 
     def onnx_runner(graph: bytes) -> Callable[[Any], object]:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = bench.threads
+        options.intra_op_num_threads = work.threads
         options.log_severity_level = 3
         session = onnxruntime.InferenceSession(graph, options)
         expected = model(torch.from_numpy(single[0])).detach().numpy()
@@ -167,55 +150,26 @@ def score(bench: Bench) -> Iterator[Figure]:
     yield from figures("ONNX Runtime", [onnx_runner(graph(model)) for graph in graphs])
 
 
-def train(bench: Bench) -> Iterator[Figure]:
-    model = bench.model.train()
+def bert_train(work: Work) -> Iterator[Figure]:
+    model, ids, labels = start(work)
+    model.train()
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, lr=1e-5, fused=True)
-    order = sorted(range(TRAINED_TWEETS), key=lambda tweet: len(bench.ids[tweet]))
+    order = sorted(range(TRAINED_TWEETS), key=lambda tweet: len(ids[tweet]))
 
     def batch(tweets: list[int]) -> tuple[torch.Tensor, ...]:
-        rows = [torch.tensor(bench.ids[tweet]) for tweet in tweets]
+        rows = [torch.tensor(ids[tweet]) for tweet in tweets]
         pad = torch.nn.utils.rnn.pad_sequence
         mask = pad([torch.ones_like(row) for row in rows], batch_first=True)
-        return pad(rows, batch_first=True), mask, torch.tensor([bench.labels[t] for t in tweets])
+        return pad(rows, batch_first=True), mask, torch.tensor([labels[t] for t in tweets])
 
     def step(tensors: tuple[torch.Tensor, ...]) -> None:
-        ids, mask, labels = tensors
+        rows, mask, classes = tensors
         optimiser.zero_grad()
-        loss: Any = torch.nn.functional.cross_entropy(model(ids, mask), labels)
+        loss: Any = torch.nn.functional.cross_entropy(model(rows, mask), classes)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
 
-    batches = [batch(order[start : start + 32]) for start in range(0, len(order), 32)]
-    yield "bert-train", "PyTorch", len(order) / bench.seconds(step, batches), "tweets/s"
-
-
-def main() -> None:
-    jobs = {job.__name__: job for job in (score, train)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("encoder")
-    parser.add_argument("jobs", nargs="*", default=list(jobs), help="score, train or both")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
-    args = parser.parse_args()
-    warnings.simplefilter("ignore")
-    torch.set_num_threads(args.threads)
-
-    def lines(name: str) -> list[str]:
-        return list((args.data / "mex-a3t-2020" / name).read_text("utf-8").split("\n")[:SCORED_TWEETS])
-
-    tokenizer: Any = AutoTokenizer.from_pretrained(args.encoder)
-    ids = tokenizer(lines("mex20_train.txt"))["input_ids"]
-    labels = [int(label) for label in lines("mex20_train_labels.txt")]
-    clock = time.process_time if args.cpu_time else time.perf_counter
-    bench = Bench(Classifier(args.encoder), ids, labels, args.threads, clock)
-    for name in args.jobs:
-        for job, peer, value, unit in jobs[name](bench):
-            figure = {"job": job, "peer": peer, "threads": args.threads, "value": round(value, 3)}
-            print(json.dumps(figure | {"unit": unit}), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    batches = [batch(order[first : first + 32]) for first in range(0, len(order), 32)]
+    yield "bert-train", "PyTorch", len(order) / seconds_over(batches, step)
