@@ -5,7 +5,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 use fearless_simd::prelude::*;
 
 /// Adding this rounds a float to an integer, which lands in the low bits of the mantissa.
-const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+pub(crate) const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 
 /// Beyond this power both functions are saturated, and below it nothing is subnormal.
 const MAX_POWER: f32 = 60.0;

@@ -24,6 +24,7 @@ mod adam;
 mod instructions;
 mod matmul;
 mod matrix;
+mod pairs;
 mod scan;
 mod sums;
 pub mod transformer;
@@ -31,4 +32,4 @@ pub mod word2vec;
 
 pub use adam::{AdamStep, squared_norm};
 pub use instructions::InstructionSet;
-pub use scan::{Batch, Cell, Features, Gradients, Layer, Readout, Scan};
+pub use scan::{Batch, Cell, Features, Gradients, Layer, Purpose, Readout, Scan};

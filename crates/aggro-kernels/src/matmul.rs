@@ -8,6 +8,7 @@
 use fearless_simd::prelude::*;
 
 use crate::matrix::{LINE, Matrix};
+use crate::pairs;
 
 const TILE_ROWS: usize = 6;
 
@@ -61,8 +62,32 @@ pub(crate) fn multiply_add<S: Simd>(
 }
 
 /// Like [`multiply_add`], calling `meanwhile` at each step of each tile: the place to prefetch.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn multiply_add_while<S: Simd>(
+    simd: S,
+    sizes: [usize; 3],
+    left: Left<'_>,
+    right: Corner<&Matrix>,
+    out: Corner<&mut Matrix>,
+    meanwhile: impl FnMut(),
+) {
+    product::<S, false>(simd, sizes, left, right, out, meanwhile);
+}
+
+/// Like [`multiply_add`], for operands that hold `depth` [`pairs`].
+#[inline(always)]
+pub(crate) fn multiply_add_pairs<S: Simd>(
+    simd: S,
+    sizes: [usize; 3],
+    left: Left<'_>,
+    right: Corner<&Matrix>,
+    out: Corner<&mut Matrix>,
+) {
+    product::<S, true>(simd, sizes, left, right, out, || {});
+}
+
+#[inline(never)]
+fn product<S: Simd, const PAIRS: bool>(
     simd: S,
     [rows, depth, columns]: [usize; 3],
     left: Left<'_>,
@@ -80,9 +105,9 @@ pub(crate) fn multiply_add_while<S: Simd>(
     );
     assert!(columns.is_multiple_of(LINE));
     assert!((rows - 1) * left.row_stride + (depth - 1) * left.depth_stride < left.values.len());
-    assert!((depth - 1) * right_stride + columns <= right.len());
+    assert!((depth - 1 + usize::from(PAIRS)) * right_stride + columns <= right.len());
     assert!((rows - 1) * out_stride + columns <= out.len());
-    let mut operands = Operands {
+    let mut operands = Operands::<_, PAIRS> {
         left,
         right,
         right_stride,
@@ -100,6 +125,9 @@ pub(crate) fn multiply_add_while<S: Simd>(
             let mut column = 0;
             while column < columns {
                 let vectors = match (columns - column) / lanes {
+                    // Few rows need wide tiles, or each sum waits for its last addition.
+                    8.. if rows == 1 => 8,
+                    4.. if rows <= 2 => 4,
                     _ if !has_32_registers => 2,
                     rest if rest % 4 == 0 => 4,
                     rest => rest.min(3),
@@ -108,6 +136,7 @@ pub(crate) fn multiply_add_while<S: Simd>(
                 // two narrow vectors, and the assertions above cover `rows`, `depth` and `columns`.
                 unsafe {
                     match vectors {
+                        8 => operands.tile::<S, 1, 8>(simd, 0, column),
                         4 => operands.panel::<S, 4>(simd, rows, column),
                         3 => operands.panel::<S, 3>(simd, rows, column),
                         2 => operands.panel::<S, 2>(simd, rows, column),
@@ -120,7 +149,7 @@ pub(crate) fn multiply_add_while<S: Simd>(
     );
 }
 
-struct Operands<'a, F> {
+struct Operands<'a, F, const PAIRS: bool> {
     left: Left<'a>,
     right: &'a [f32],
     right_stride: usize,
@@ -130,7 +159,7 @@ struct Operands<'a, F> {
     meanwhile: F,
 }
 
-impl<F: FnMut()> Operands<'_, F> {
+impl<F: FnMut(), const PAIRS: bool> Operands<'_, F, PAIRS> {
     /// Computes `VECTORS` vectors of every row, in tiles of about equal height.
     ///
     /// # Safety
@@ -192,7 +221,11 @@ impl<F: FnMut()> Operands<'_, F> {
                 // SAFETY: `k < depth`, and the caller vouches for the rows.
                 let factor = S::f32s::splat(simd, unsafe { *self.left.values.get_unchecked(at) });
                 for v in 0..VECTORS {
-                    sums[r][v] = factor.mul_add(weights[v], sums[r][v]);
+                    sums[r][v] = if PAIRS {
+                        pairs::multiply_add(simd, factor, weights[v], sums[r][v])
+                    } else {
+                        factor.mul_add(weights[v], sums[r][v])
+                    };
                 }
             }
         }
@@ -201,7 +234,19 @@ impl<F: FnMut()> Operands<'_, F> {
                 let at = (row + r) * self.out_stride + column + v * lanes;
                 // SAFETY: the caller vouches for the rows and the columns.
                 let out = unsafe { self.out.get_unchecked_mut(at..at + lanes) };
-                (S::f32s::from_slice(simd, out) + sums[r][v]).store_slice(out);
+                let old = S::f32s::from_slice(simd, out);
+                if PAIRS {
+                    let at = self.depth * self.right_stride + column + v * lanes;
+                    // SAFETY: rounded weights have this further row, as `product` has asserted.
+                    let worth = S::f32s::from_slice(simd, unsafe {
+                        self.right.get_unchecked(at..at + lanes)
+                    });
+                    S::f32s::float_from(sums[r][v].bitcast::<S::i32s>())
+                        .mul_add(worth, old)
+                        .store_slice(out);
+                } else {
+                    (old + sums[r][v]).store_slice(out);
+                }
             }
         }
     }

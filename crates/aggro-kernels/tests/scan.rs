@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aggro_kernels::{Batch, Cell, Features, InstructionSet, Layer, Readout, Scan};
+use aggro_kernels::{Batch, Cell, Features, InstructionSet, Layer, Purpose, Readout, Scan};
 use proptest::prelude::{ProptestConfig, any, prop_assert, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
@@ -49,6 +49,11 @@ fn case(seed: u64) -> Case {
         batch.push((0..length).map(|_| rng.random_range(0..WORDS as u32)));
     }
     batch.state_masks = masks(rng, batch.len() * layer.hidden);
+    batch.purpose = if seed.is_multiple_of(2) {
+        Purpose::Learning
+    } else {
+        Purpose::Unknown
+    };
     let mut rows = WORDS;
     if rng.random() {
         rows = rng.random_range(1..20);
@@ -211,6 +216,21 @@ fn dot(left: &[f64], right: &[f32]) -> f64 {
         .sum()
 }
 
+#[test]
+fn sixteen_bit_sums_do_not_overflow_when_every_state_and_weight_pulls_one_way() {
+    let layer = Layer {
+        cell: Cell::Gru,
+        hidden: 256,
+        bidirectional: false,
+        readout: Readout::Last,
+    };
+    let mut batch: Batch = [[0; 4].as_slice()].into_iter().collect();
+    batch.purpose = Purpose::Scoring;
+    let scan = Scan::new(layer, &vec![3.0; layer.hidden * layer.gate_width()]);
+    let output = scan.forward(&vec![30.0; layer.gate_width()], &batch);
+    assert!(output.iter().all(|&state| state > 0.999), "{output:?}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 64,
@@ -242,9 +262,25 @@ proptest! {
     }
 
     #[test]
+    fn sixteen_bits_stay_near_the_equations_on_every_instruction_set(seed in any::<u64>()) {
+        let mut case = case(seed);
+        (case.batch.purpose, case.batch.state_masks) = (Purpose::Scoring, None);
+        let exact = case.exact(&widen(&case.source), &widen(&case.recurrent));
+        for set in InstructionSet::available() {
+            let output = Scan::new(case.layer, &case.recurrent).on(set).forward(&case.source, &case.batch);
+            for (&value, exact) in output.iter().zip(&exact) {
+                prop_assert!((f64::from(value) - exact).abs() < 3e-4, "{set:?}: {value} for {exact}");
+            }
+        }
+    }
+
+    #[test]
     fn a_sequence_gives_the_same_alone_as_in_its_batch(seed in any::<u64>()) {
         let mut case = case(seed);
         case.batch.state_masks = None;
+        if seed.is_multiple_of(3) {
+            case.batch.purpose = Purpose::Scoring;
+        }
         if let Some(features) = &mut case.batch.features {
             features.masks = None;
         }
@@ -252,7 +288,7 @@ proptest! {
         let together = scan.forward(&case.source, &case.batch);
         for (index, row) in together.chunks(case.layer.output_width()).enumerate() {
             let mut alone: Batch = [case.batch.sequence(index)].into_iter().collect();
-            alone.features = case.batch.features.clone();
+            (alone.features, alone.purpose) = (case.batch.features.clone(), case.batch.purpose);
             prop_assert_eq!(scan.forward(&case.source, &alone), row);
         }
     }

@@ -90,6 +90,7 @@ impl Training<'_> {
         network: L::Network,
         random: &mut Random,
     ) -> Result<Trained<L::Network>, Error> {
+        keep_freed_memory();
         let checkpoint = Checkpoint::of(self, lesson, &network.valid());
         let horizon =
             self.schedule.averaging * (self.steps() / self.steps_between_averages()) as f32;
@@ -259,6 +260,12 @@ pub fn validation_split(classes: &[usize], share: f64, seed: u64) -> Result<Spli
         });
     }
     Ok(stratified_split(classes, share, seed)?)
+}
+
+/// glibc hands large blocks back to the system, so that each step's tensors would be faulted in
+/// anew, until it has seen a larger block freed. These pages are never touched, and cost nothing.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 fn is_finite(network: &impl Module) -> bool {

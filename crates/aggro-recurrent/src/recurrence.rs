@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use aggro_kernels::{Batch, Layer};
-use aggro_neural::Random;
+use aggro_kernels::{Batch, Features, Layer, Purpose};
+use aggro_neural::{Random, matrix};
 use burn::module::Param;
 use burn::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::scan::{Packed, Plan, scan};
 
@@ -33,7 +34,7 @@ impl Recurrence {
         }
     }
 
-    /// Promises that the weights are final.
+    /// Promises that the weights are final, which lets it score in 16-bit arithmetic.
     pub(crate) fn settle(&mut self) {
         self.packed = Some(Packed::default());
     }
@@ -44,13 +45,35 @@ impl Recurrence {
     }
 
     /// Reads tokens that name rows from [`project`](Self::project).
-    pub fn read_projected(&self, projected: Tensor<2>, batch: Batch) -> Tensor<2> {
+    pub fn read_projected(&self, projected: Tensor<2>, mut batch: Batch) -> Tensor<2> {
+        let recurrent = self.recurrent.val();
+        batch.purpose = match self.packed {
+            _ if recurrent.is_require_grad() => Purpose::Learning,
+            Some(_) => Purpose::Scoring,
+            None => Purpose::Unknown,
+        };
         let plan = Plan {
             layer: self.layer,
             batch: Arc::new(batch),
             packed: self.packed.clone().unwrap_or_default(),
         };
-        scan(projected, self.recurrent.val(), plan)
+        scan(projected, recurrent, plan)
+    }
+
+    /// Reads tokens that name rows of `features`. Without dropout, equal tokens share a projection.
+    pub(crate) fn read_distinct(&self, features: &Features, mut batch: Batch) -> Tensor<2> {
+        let width = features.width;
+        let (mut numbers, mut rows) = (FxHashMap::default(), Vec::new());
+        for token in batch.tokens_mut() {
+            *token = *numbers.entry(*token).or_insert_with(|| {
+                rows.extend_from_slice(&features.table[*token as usize * width..][..width]);
+                (rows.len() / width - 1) as u32
+            });
+        }
+        self.read_projected(
+            self.project(matrix(rows, width, &self.input.device())),
+            batch,
+        )
     }
 
     /// Reads tokens that name rows of the batch's own features.

@@ -14,6 +14,21 @@ pub struct Batch {
     pub features: Option<Features>,
     /// Recurrent dropout: for each sequence, a factor for each unit of the state that the gates read.
     pub state_masks: Option<Vec<f32>>,
+    /// What the result is for, which lets the scan save work.
+    pub purpose: Purpose,
+}
+
+/// What the result of a forward pass is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// Anything.
+    #[default]
+    Unknown,
+    /// The scan's next call is the backward pass of this same batch, so it may keep its steps.
+    Learning,
+    /// Nothing but an answer, so the recurrent products may be of 16-bit integers. States then
+    /// differ from those of `f32` by about 0.0001.
+    Scoring,
 }
 
 /// Constant inputs for tokens. Projecting inside the scan lets each sequence have its own dropout.
@@ -42,6 +57,16 @@ impl Batch {
     /// Whether it has no sequence.
     pub fn is_empty(&self) -> bool {
         self.ends.is_empty()
+    }
+
+    /// The number of tokens in all the sequences.
+    pub fn token_count(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Every token, to give it another number.
+    pub fn tokens_mut(&mut self) -> &mut [u32] {
+        &mut self.tokens
     }
 
     /// The tokens of one sequence.

@@ -6,6 +6,7 @@ use super::group::Group;
 use super::pooling::Pooling;
 use super::step::{Carried, Step};
 use super::tape::Tape;
+use super::weights::Weights;
 use super::{Batch, Cell, Layer, Readout, gru, lstm};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
@@ -14,6 +15,8 @@ use crate::matrix::{Matrix, lanes, load, store};
 pub(super) struct Pass<'a> {
     pub layer: &'a Layer,
     pub recurrent: &'a [Matrix],
+    /// The same weights in 16 bits, if the batch is to be scored with those.
+    pub rounded: Option<&'a [Matrix]>,
     pub batch: &'a Batch,
     pub source: &'a [f32],
     /// The source packed by direction, when it multiplies features.
@@ -21,6 +24,7 @@ pub(super) struct Pass<'a> {
 }
 
 /// What a forward pass leaves for the backward one.
+#[derive(Debug)]
 pub(super) struct Forward {
     /// The readout, a row for each member.
     pub output: Vec<f32>,
@@ -55,6 +59,12 @@ impl Pass<'_> {
 
         for (direction, tape) in tapes.iter_mut().enumerate().rev() {
             let mut carried = Carried::zeros(layer, group.len());
+            let mut weights = match self.rounded {
+                Some(rounded) => {
+                    Weights::Rounded(&rounded[direction], Matrix::zeros(group.len(), units / 2))
+                }
+                None => Weights::Exact(&self.recurrent[direction]),
+            };
             for step in 0..group.steps() {
                 let running = group.running(step);
                 let first = if keep_steps { group.offset(step) } else { 0 };
@@ -66,14 +76,13 @@ impl Pass<'_> {
                         store::<S>(load(simd, state, at) * load(simd, mask, at), fed, at);
                     }
                 }
-                let weights = &self.recurrent[direction];
                 let this = Step {
                     running,
                     units,
                     first,
                     tape,
                     carried: &mut carried,
-                    weights,
+                    weights: &mut weights,
                 };
                 match layer.cell {
                     Cell::Gru => gru::forward(simd, this),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Batch, Layer};
+use super::{Batch, Layer, Purpose};
 use crate::matrix::Matrix;
 
 /// Fixed, so that sums keep their order and results do not depend on the number of threads.
@@ -23,10 +23,21 @@ impl<'a> Group<'a> {
         let mut order: Vec<usize> = (0..batch.len()).collect();
         order.retain(|&index| !batch.sequence(index).is_empty());
         order.sort_by_key(|&index| Reverse(batch.sequence(index).len()));
-        order
-            .chunks(GROUP_SIZE)
-            .map(|members| Self::new(batch, members))
-            .collect()
+        let group = |members| Self::new(batch, members);
+        if batch.purpose != Purpose::Learning
+            || order.len() > 2 * GROUP_SIZE
+            || order.len() <= GROUP_SIZE
+        {
+            return order.chunks(GROUP_SIZE).map(group).collect();
+        }
+        // A training step waits for the slower of its two groups, so they get equal tokens.
+        let mut before = 0;
+        let longer = order.iter().take_while(|&&index| {
+            before += batch.sequence(index).len();
+            2 * before <= batch.token_count()
+        });
+        let (longer, shorter) = order.split_at(longer.count().max(1));
+        vec![group(longer), group(shorter)]
     }
 
     fn new(batch: &'a Batch, members: &[usize]) -> Self {

@@ -10,17 +10,24 @@ mod lstm;
 mod pooling;
 mod step;
 mod tape;
+mod weights;
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-pub use self::batch::{Batch, Features};
+pub use self::batch::{Batch, Features, Purpose};
 use self::forward::{Forward, Pass};
 use self::group::Group;
 pub use self::layer::{Cell, Layer, Readout};
 use self::tape::Tape;
-use crate::InstructionSet;
 use crate::matrix::Matrix;
+use crate::{InstructionSet, pairs};
+
+/// The most gate values that a forward pass keeps. More would leave the cache, and fetching them
+/// would take as long as computing them again.
+const MOST_KEPT_GATES: usize = 1 << 20;
 
 /// A recurrent layer with its weights packed, ready for any number of batches.
 ///
@@ -32,6 +39,9 @@ use crate::matrix::Matrix;
 pub struct Scan {
     layer: Layer,
     recurrent: Vec<Matrix>,
+    rounded: OnceLock<Vec<Matrix>>,
+    /// The groups of the latest batch for [`Purpose::Learning`], until its backward pass.
+    kept: Mutex<Vec<Forward>>,
     instructions: InstructionSet,
 }
 
@@ -52,6 +62,8 @@ impl Scan {
         Self {
             layer,
             recurrent,
+            rounded: OnceLock::new(),
+            kept: Mutex::default(),
             instructions: InstructionSet::best(),
         }
     }
@@ -67,28 +79,37 @@ impl Scan {
 
     /// Gives a row of [`Layer::output_width`] values for each sequence.
     pub fn forward(&self, source: &[f32], batch: &Batch) -> Vec<f32> {
-        let (pass, groups) = (self.pass(source, batch), Group::split(batch));
-        let read_out = |group| {
-            let forward = self.run(&pass, group, false);
-            forward.tapes.into_iter().for_each(Tape::recycle);
-            forward.output
+        let (mut pass, groups) = (self.pass(source, batch), Group::split(batch));
+        // Dropout scales a state beyond what 16 bits have room for.
+        let may_round = batch.purpose == Purpose::Scoring && batch.state_masks.is_none();
+        pass.rounded = (may_round && pairs::ARE_FASTER).then(|| self.rounded());
+        let keeps_steps = batch.purpose == Purpose::Learning
+            && batch.token_count() * self.layer.gate_width() <= MOST_KEPT_GATES;
+        let run = |group| {
+            let mut forward = self.run(&pass, group, keeps_steps);
+            if !keeps_steps {
+                forward.tapes.drain(..).for_each(Tape::recycle);
+                forward.pooling = None;
+            }
+            forward
         };
-        let readouts: Vec<_> = groups.par_iter().map(read_out).collect();
+        let forwards: Vec<_> = groups.par_iter().map(run).collect();
 
         let width = self.layer.output_width();
         let mut output = vec![0.0; batch.len() * width];
-        for (group, readout) in groups.iter().zip(readouts) {
-            for (&index, row) in group.members.iter().zip(readout.chunks(width)) {
+        for (group, forward) in groups.iter().zip(&forwards) {
+            for (&index, row) in group.members.iter().zip(forward.output.chunks(width)) {
                 output[index * width..][..width].copy_from_slice(row);
             }
         }
+        *self.kept() = if keeps_steps { forwards } else { Vec::new() };
         output
     }
 
     /// Gives the inputs' gradients from that of [`forward`](Self::forward)'s result.
     ///
-    /// It repeats the forward pass a few sequences at a time, so that their steps are still in the
-    /// cache when it walks back, and a batch's steps are never all in memory.
+    /// Unless the steps were kept, it repeats the forward pass a few sequences at a time, so that
+    /// they are still in the cache when it walks back, and a large batch's are never all in memory.
     pub fn backward(&self, source: &[f32], batch: &Batch, of_output: &[f32]) -> Gradients {
         assert_eq!(of_output.len(), batch.len() * self.layer.output_width());
         let (pass, groups) = (self.pass(source, batch), Group::split(batch));
@@ -98,11 +119,13 @@ impl Scan {
             .iter()
             .map(|weights| weights.transposed(self.layer.units()))
             .collect();
-        let walk_back = |group| {
-            let forward = self.run(&pass, group, true);
+        let mut kept: Vec<_> = self.kept().drain(..).map(Some).collect();
+        kept.resize_with(groups.len(), || None);
+        let walk_back = |(group, kept): (_, Option<Forward>)| {
+            let forward = kept.unwrap_or_else(|| self.run(&pass, group, true));
             dispatch!(level, simd => pass.backward(simd, group, forward, &transposed, of_output))
         };
-        let contributions: Vec<_> = groups.par_iter().map(walk_back).collect();
+        let contributions: Vec<_> = groups.par_iter().zip(kept).map(walk_back).collect();
 
         let mut total = Gradients {
             source: vec![0.0; source.len()],
@@ -112,6 +135,16 @@ impl Scan {
             dispatch!(level, _ => pass.accumulate(group, contributions, &mut total));
         }
         total
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Vec<Forward>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn rounded(&self) -> &[Matrix] {
+        let round = |weights| pairs::round_weights(weights, self.layer.units());
+        self.rounded
+            .get_or_init(|| self.recurrent.iter().map(round).collect())
     }
 
     fn run(&self, pass: &Pass<'_>, group: &Group<'_>, keep_steps: bool) -> Forward {
@@ -127,6 +160,7 @@ impl Scan {
         Pass {
             layer,
             recurrent: &self.recurrent,
+            rounded: None,
             batch,
             source,
             input_weights,

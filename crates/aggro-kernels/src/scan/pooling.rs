@@ -6,6 +6,7 @@ use super::Layer;
 use super::group::Group;
 use crate::matrix::{Matrix, lanes, load, store};
 
+#[derive(Debug)]
 pub(super) struct Pooling {
     max: Matrix,
     sum: Matrix,

@@ -22,7 +22,7 @@ impl Carried {
 }
 
 /// One step of the members that are still running.
-pub(super) struct Step<'a> {
+pub(super) struct Step<'a, W> {
     pub running: usize,
     pub units: usize,
     /// The step's first row on the tape.
@@ -30,5 +30,5 @@ pub(super) struct Step<'a> {
     pub tape: &'a mut Tape,
     pub carried: &'a mut Carried,
     /// The recurrent weights, transposed in the backward pass.
-    pub weights: &'a Matrix,
+    pub weights: W,
 }

@@ -15,6 +15,7 @@ thread_local! {
 
 /// What the steps of one direction computed: a row for each token when a backward pass follows,
 /// or else a row for each member, which every step writes over.
+#[derive(Debug)]
 pub(super) struct Tape {
     /// Gate inputs, then the gates' values; the backward pass turns them into their gradients.
     pub gates: Matrix,

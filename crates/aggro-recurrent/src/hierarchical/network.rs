@@ -71,18 +71,17 @@ impl Hierarchy {
             .zip(by_gru)
             .filter(|(_, chunks)| !chunks.is_empty())
         {
-            let mut features = features.clone();
-            if let Some(noise) = &mut noise {
-                features.masks = Some(input_masks(
-                    noise,
-                    chunks.len(),
-                    features.width,
-                    settings.input_dropout,
-                ));
-                chunks.state_masks =
-                    Some(noise.mask(chunks.len() * settings.hidden, settings.state_dropout));
-            }
-            chunks.features = Some(features);
+            let Some(noise) = &mut noise else {
+                summaries.push(gru.read_distinct(features, chunks));
+                continue;
+            };
+            let masks = input_masks(noise, chunks.len(), features.width, settings.input_dropout);
+            chunks.features = Some(Features {
+                masks: Some(masks),
+                ..features.clone()
+            });
+            chunks.state_masks =
+                Some(noise.mask(chunks.len() * settings.hidden, settings.state_dropout));
             summaries.push(gru.read_features(chunks));
         }
         let width = self.lstm.layer.output_width();
