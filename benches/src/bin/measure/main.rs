@@ -54,7 +54,9 @@ enum Job {
 
 fn main() -> Outcome {
     let work = Work::parse();
-    rayon::ThreadPoolBuilder::new().num_threads(work.threads).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(work.threads)
+        .build_global()?;
     match work.job {
         Job::Ngram => linear::tweets(&work),
         Job::Profiler => linear::authors(&work),
@@ -72,8 +74,14 @@ impl Work {
     fn tweets(&self) -> Outcome<Tweets> {
         let folder = self.data.join(&self.tweets);
         if self.tweets == "offendes" {
-            let comments = ReadOptions::new().text_column("comment").label_column("label").read_tweets(folder.join("training_set.tsv"))?;
-            let labels = comments.labels().iter().map(|label| if label.starts_with("OF") { "1" } else { "0" });
+            let comments = ReadOptions::new()
+                .text_column("comment")
+                .label_column("label")
+                .read_tweets(folder.join("training_set.tsv"))?;
+            let labels = comments
+                .labels()
+                .iter()
+                .map(|label| if label.starts_with("OF") { "1" } else { "0" });
             return Ok(Tweets::new(comments.texts().iter().zip(labels)));
         }
         let options = ReadOptions::new().labels(folder.join("mex20_train_labels.txt"));
@@ -93,11 +101,17 @@ fn seconds<T>(runs: usize, mut work: impl FnMut() -> T) -> f64 {
         start.elapsed().as_secs_f64()
     };
     let warm_up = usize::from(runs > 1);
-    let mut times = (0..warm_up + runs).map(time).collect::<Vec<_>>().split_off(warm_up);
+    let mut times = (0..warm_up + runs)
+        .map(time)
+        .collect::<Vec<_>>()
+        .split_off(warm_up);
     times.sort_by(f64::total_cmp);
     times[runs / 2]
 }
 
 fn report(job: &str, value: f64, unit: &str) {
-    println!("{}", serde_json::json!({ "job": job, "value": value, "unit": unit }));
+    println!(
+        "{}",
+        serde_json::json!({ "job": job, "value": value, "unit": unit })
+    );
 }

@@ -18,7 +18,11 @@ pub fn bigru(work: &Work) -> Outcome {
     let (tweets, epochs) = (work.tweets()?, 2);
     let config = BiGruConfig::paper()
         .unmask(true)
-        .vectors(vector_for_each_word(&tweets.documents(), Tokenizer::Words, work.dim.unwrap_or(300))?)
+        .vectors(vector_for_each_word(
+            &tweets.documents(),
+            Tokenizer::Words,
+            work.dim.unwrap_or(300),
+        )?)
         .epochs(epochs)
         .settings(|settings| {
             settings.hidden = work.hidden.unwrap_or(settings.hidden);
@@ -26,13 +30,22 @@ pub fn bigru(work: &Work) -> Outcome {
         });
     let mut detector = None;
     let time = seconds(1, || detector = Some(config.fit(&tweets)));
-    report("bigru-train", (epochs * tweets.len()) as f64 / time, "tweets/s");
+    report(
+        "bigru-train",
+        (epochs * tweets.len()) as f64 / time,
+        "tweets/s",
+    );
 
     let detector = detector.ok_or("it was not trained")??;
     let time = seconds(5, || detector.detect_batch(tweets.texts()));
     report("bigru-predict", tweets.len() as f64 / time, "tweets/s");
     let single = &tweets.texts()[..SINGLE_TWEETS];
-    let time = seconds(5, || single.iter().map(|text| detector.detect(text)).collect::<Vec<_>>());
+    let time = seconds(5, || {
+        single
+            .iter()
+            .map(|text| detector.detect(text))
+            .collect::<Vec<_>>()
+    });
     report("bigru-latency", time / SINGLE_TWEETS as f64 * 1e6, "µs");
     Ok(())
 }
@@ -42,32 +55,71 @@ pub fn hierarchical(work: &Work) -> Outcome {
     let (feeds, epochs) = (work.feeds()?, 3);
     let is_full = |&author: &usize| {
         let tweets = feeds.feeds()[author].tweets.iter();
-        tweets.map(|tweet| Tokenizer::Tweet.tokenize(tweet).len() + 1).sum::<usize>() > FEED_TOKENS
+        tweets
+            .map(|tweet| Tokenizer::Tweet.tokenize(tweet).len() + 1)
+            .sum::<usize>()
+            > FEED_TOKENS
     };
     let full: Vec<_> = (0..feeds.len()).filter(is_full).collect();
-    let feeds = feeds.subset(&(0..AUTHORS).map(|place| full[place * full.len() / AUTHORS]).collect::<Vec<_>>());
+    let feeds = feeds.subset(
+        &(0..AUTHORS)
+            .map(|place| full[place * full.len() / AUTHORS])
+            .collect::<Vec<_>>(),
+    );
     let config = HierarchicalConfig::paper()
-        .vectors(vector_for_each_word(&feeds.documents(), Tokenizer::Tweet, work.dim.unwrap_or(32))?)
+        .vectors(vector_for_each_word(
+            &feeds.documents(),
+            Tokenizer::Tweet,
+            work.dim.unwrap_or(32),
+        )?)
         .epochs(epochs)
-        .settings(|settings| (settings.folds, settings.hidden) = (1, work.hidden.unwrap_or(settings.hidden)));
+        .settings(|settings| {
+            (settings.folds, settings.hidden) = (1, work.hidden.unwrap_or(settings.hidden))
+        });
     let mut profiler = None;
     let time = seconds(1, || profiler = Some(config.fit(&feeds)));
     // A tenth is held out. Scoring it takes time and does not count as work.
-    report("hierarchical-train", 0.9 * (epochs * feeds.len()) as f64 / time, "authors/s");
+    report(
+        "hierarchical-train",
+        0.9 * (epochs * feeds.len()) as f64 / time,
+        "authors/s",
+    );
 
-    let (profiler, some) = (profiler.ok_or("it was not trained")??, &feeds.feeds()[..SCORED_AUTHORS]);
+    let (profiler, some) = (
+        profiler.ok_or("it was not trained")??,
+        &feeds.feeds()[..SCORED_AUTHORS],
+    );
     let time = seconds(5, || profiler.profile_batch(some));
-    report("hierarchical-predict", some.len() as f64 / time, "authors/s");
+    report(
+        "hierarchical-predict",
+        some.len() as f64 / time,
+        "authors/s",
+    );
     Ok(())
 }
 
 /// Random, as the peers' are. Unknown words would share a row, and so save work.
-fn vector_for_each_word(documents: &[Document<'_>], tokenizer: Tokenizer, dimensions: usize) -> Outcome<Vectors> {
+fn vector_for_each_word(
+    documents: &[Document<'_>],
+    tokenizer: Tokenizer,
+    dimensions: usize,
+) -> Outcome<Vectors> {
     let mut words = BTreeSet::new();
     for tweet in documents.iter().flat_map(|document| document.tweets()) {
-        words.extend(tokenizer.tokenize(tweet).iter().map(|token| token.text.to_owned()));
+        words.extend(
+            tokenizer
+                .tokenize(tweet)
+                .iter()
+                .map(|token| token.text.to_owned()),
+        );
     }
     let mut random = Random::new(0);
-    let values = (0..words.len() * dimensions).map(|_| random.0.random_range(-1.0..1.0)).collect();
-    Ok(Vectors::from_rows(words.into_iter().collect(), dimensions, values)?)
+    let values = (0..words.len() * dimensions)
+        .map(|_| random.0.random_range(-1.0..1.0))
+        .collect();
+    Ok(Vectors::from_rows(
+        words.into_iter().collect(),
+        dimensions,
+        values,
+    )?)
 }

@@ -14,9 +14,13 @@ pub fn train_and_read(work: &Work) -> Outcome {
     (settings.epochs, settings.min_count, settings.subsample) = (Some(epochs), Some(5), Some(1e-3));
     settings.tokenizer = Tokenizer::Words;
     let tweets = documents.iter().flat_map(|document| document.tweets());
-    let words: usize = tweets.map(|tweet| Tokenizer::Words.tokenize(tweet).len()).sum();
+    let words: usize = tweets
+        .map(|tweet| Tokenizer::Words.tokenize(tweet).len())
+        .sum();
     let mut trained = None;
-    let time = seconds(1, || trained = Some(settings.fit_documents(&documents, &Progress::default())));
+    let time = seconds(1, || {
+        trained = Some(settings.fit_documents(&documents, &Progress::default()))
+    });
     trained.transpose()?;
     report("cbow-train", (epochs * words) as f64 / time, "words/s");
 
@@ -25,6 +29,10 @@ pub fn train_and_read(work: &Work) -> Outcome {
     Vectors::read(work.data.join("vectors/es_md_20k.w2v.bin"))?.save(&path)?;
     Vectors::read(&path)?;
     let megabytes = path.metadata()?.len() as f64 / 1e6;
-    report("vec-load", megabytes / seconds(3, || Vectors::read(&path)), "MB/s");
+    report(
+        "vec-load",
+        megabytes / seconds(3, || Vectors::read(&path)),
+        "MB/s",
+    );
     Ok(())
 }

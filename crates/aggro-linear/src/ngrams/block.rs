@@ -1,10 +1,11 @@
 //! Counts the n-grams of a training set once, and selects among them for each view.
 
 use super::counter::Counter;
+use super::sequences::hash;
 use super::{NgramShape, NgramTable, Sequences, length_scale};
 use crate::selection::{Association, strongest_among};
 use crate::{Block, SparseRow, Task};
-use hashbrown::HashMap;
+use hashbrown::HashTable;
 
 /// Added to an n-gram's mass when judging its contrast, so that a rare one is trusted less.
 const MASS_SMOOTHING: f32 = 3.0;
@@ -93,7 +94,8 @@ impl NgramBlock {
         shape: NgramShape,
         mut read: impl FnMut(usize, &mut Sequences),
     ) -> Self {
-        let mut numbers: HashMap<u64, u32> = HashMap::new();
+        let mut numbers: HashTable<(u64, u32)> =
+            HashTable::with_capacity((documents * 8).min(1 << 16));
         let mut symbols = Vec::new();
         let (mut sequences, mut found) = (Sequences::default(), Vec::new());
         let mut counter = Counter::default();
@@ -104,10 +106,14 @@ impl NgramBlock {
                 read(document, &mut sequences);
                 sequences.for_each_ngram(shape.order, |key, ngram| {
                     let next = numbers.len() as u32;
-                    found.push(*numbers.entry(key).or_insert_with(|| {
-                        symbols.extend(ngram);
-                        next
-                    }));
+                    found.push(match numbers.find(hash(key), |entry| entry.0 == key) {
+                        Some(entry) => entry.1,
+                        None => {
+                            symbols.extend(ngram);
+                            numbers.insert_unique(hash(key), (key, next), |entry| hash(entry.0));
+                            next
+                        }
+                    });
                 });
                 let (ngrams, counts) = counter.count(&found, numbers.len()).unzip();
                 Counts {
@@ -170,7 +176,13 @@ impl NgramBlock {
                 (ngrams[length], counts[length]) = (number, counts[index]);
                 length += usize::from(number != DROPPED);
             }
-            (*ngrams, *counts) = (ngrams[..length].to_vec(), counts[..length].to_vec());
+            ngrams.truncate(length);
+            counts.truncate(length);
+            // A feed's lists are worth the time that shrinking takes, and a tweet's are not.
+            if ngrams.capacity() > 256 {
+                ngrams.shrink_to_fit();
+                counts.shrink_to_fit();
+            }
         }
         numbers
     }

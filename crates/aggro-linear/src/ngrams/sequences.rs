@@ -8,6 +8,8 @@ const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 pub struct Sequences {
     symbols: Vec<u32>,
     ends: Vec<usize>,
+    /// The [`key`] of the symbols before each place. Two of them give that of any n-gram.
+    prefix_keys: Vec<u64>,
 }
 
 impl Sequences {
@@ -15,6 +17,7 @@ impl Sequences {
     pub fn clear(&mut self) {
         self.symbols.clear();
         self.ends.clear();
+        self.prefix_keys.clear();
     }
 
     /// Adds a symbol to the open sequence.
@@ -31,6 +34,13 @@ impl Sequences {
 
     /// Closes the open sequence. Symbols count only once their sequence is closed.
     pub fn end_sequence(&mut self) {
+        let mut key = self.prefix_keys.pop().unwrap_or(0);
+        let open = self.symbols[self.prefix_keys.len()..].iter();
+        self.prefix_keys.push(key);
+        self.prefix_keys.extend(open.map(|symbol| {
+            key = extend_key(key, symbol);
+            key
+        }));
         self.ends.push(self.symbols.len());
     }
 
@@ -38,10 +48,18 @@ impl Sequences {
     /// last words have edges like the others.
     pub fn push_characters(&mut self, text: &str) {
         self.push(' '.into());
-        if text.is_ascii() {
-            self.extend(text.bytes().map(u32::from));
-        } else {
-            self.extend(text.chars().map(u32::from));
+        // Runs of ASCII widen many bytes at a time.
+        let mut rest = text;
+        while !rest.is_empty() {
+            let (ascii, after) = rest.split_at(
+                rest.bytes()
+                    .position(|byte| !byte.is_ascii())
+                    .unwrap_or(rest.len()),
+            );
+            let mut after = after.chars();
+            self.extend(ascii.bytes().map(u32::from));
+            self.extend(after.next().map(u32::from));
+            rest = after.as_str();
         }
         self.push(' '.into());
         self.end_sequence();
@@ -60,18 +78,19 @@ impl Sequences {
         lengths.map(|length| length.saturating_sub(order - 1)).sum()
     }
 
-    /// Calls `visit` with the [`key`] and the symbols of each n-gram, rolling each key on from
-    /// the one before.
+    /// Calls `visit` with the [`key`] and the symbols of each n-gram.
     #[inline]
     pub(super) fn for_each_ngram(&self, order: usize, mut visit: impl FnMut(u64, &[u32])) {
-        let oldest_factor = MULTIPLIER.wrapping_pow(order as u32);
-        for sequence in self.iter().filter(|sequence| sequence.len() >= order) {
-            let mut prefix = key(&sequence[..order - 1]);
-            for ngram in sequence.windows(order) {
-                let key = extend_key(prefix, &ngram[order - 1]);
-                visit(key, ngram);
-                prefix = key.wrapping_sub(u64::from(ngram[0]).wrapping_mul(oldest_factor));
+        let (shift, mut start) = (MULTIPLIER.wrapping_pow(order as u32), 0);
+        for &end in &self.ends {
+            let keys = &self.prefix_keys[start..=end];
+            let ngrams = self.symbols[start..end].windows(order);
+            for ((ngram, before), after) in
+                ngrams.zip(keys).zip(keys.get(order..).unwrap_or_default())
+            {
+                visit(after.wrapping_sub(before.wrapping_mul(shift)), ngram);
             }
+            start = end;
         }
     }
 }
@@ -80,6 +99,12 @@ impl Sequences {
 /// mixed. Among ten million n-grams, the chance that any two share a key is about 3 in a million.
 pub(super) fn key(ngram: &[u32]) -> u64 {
     ngram.iter().fold(0, extend_key)
+}
+
+/// A key as a hash table wants it, with good bits at both ends.
+#[inline]
+pub(super) fn hash(key: u64) -> u64 {
+    key ^ (key >> 32)
 }
 
 #[inline]

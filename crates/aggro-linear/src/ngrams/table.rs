@@ -1,22 +1,22 @@
 //! The selected n-grams of one order, and the fast search for them in a document.
 
 use super::counter::{Counter, at_least};
-use super::sequences::key;
+use super::sequences::{hash, key};
 use super::{Frequency, MAX_ORDER, Sequences, length_scale};
 use crate::SparseRow;
 use aggro_store::{Reader, Stored, Writer};
-use hashbrown::HashMap;
+use hashbrown::HashTable;
 use std::cell::RefCell;
 
 /// The n-grams that a model knows, each with a column and a scale.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct NgramTable {
     order: usize,
     frequency: Frequency,
     /// `order` symbols for each column.
     symbols: Vec<u32>,
     scales: Vec<f32>,
-    columns: HashMap<u64, u32>,
+    columns: HashTable<(u64, u32)>,
     filter: Filter,
 }
 
@@ -39,10 +39,14 @@ impl NgramTable {
         scales: Vec<f32>,
     ) -> Self {
         let keys = symbols.chunks_exact(order).map(key);
+        let mut columns = HashTable::with_capacity(2 * keys.len());
+        for entry in keys.clone().zip(0..) {
+            columns.insert_unique(hash(entry.0), entry, |entry| hash(entry.0));
+        }
         Self {
             order,
             frequency,
-            columns: keys.clone().zip(0..).collect(),
+            columns,
             filter: Filter::new(keys),
             symbols,
             scales,
@@ -90,17 +94,28 @@ impl NgramTable {
                 keys[passed] = key;
                 passed += usize::from(self.filter.may_hold(key));
             });
-            let known = keys[..passed].iter().filter_map(|k| self.columns.get(k));
-            scratch.columns.clear();
-            scratch.columns.extend(known);
+            let (columns, mut known) = (at_least(&mut scratch.columns, passed), 0);
+            for &key in &keys[..passed] {
+                if let Some(entry) = self.columns.find(hash(key), |entry| entry.0 == key) {
+                    columns[known] = entry.1;
+                    known += 1;
+                }
+            }
 
             let (values, length_scale) = (self.frequency.values(), length_scale(ngrams));
-            let counts = scratch.counter.count(&scratch.columns, self.len());
+            let counts = scratch.counter.count(&columns[..known], self.len());
             row.entries.extend(counts.map(|(column, count)| {
                 let value = values[usize::from(count)] * self.scales[column as usize];
                 (offset as u32 + column, value * length_scale)
             }));
         });
+    }
+}
+
+impl PartialEq for NgramTable {
+    fn eq(&self, other: &Self) -> bool {
+        (self.order, self.frequency, &self.symbols, &self.scales)
+            == (other.order, other.frequency, &other.symbols, &other.scales)
     }
 }
 

@@ -79,6 +79,38 @@ fn latin_twin(c: char) -> char {
     twin.map_or(lower, |twin| twin.to_ascii_lowercase())
 }
 
+/// How many values a [`sketch`] has.
+pub(super) const SKETCHES: usize = 1 << 15;
+
+/// A hash of a word's length and of a few bytes, whatever their case. It has no loop to mispredict.
+#[inline]
+pub(super) fn sketch(word: &str) -> usize {
+    let bytes = word.as_bytes();
+    let byte = |at: usize| bytes.get(at).map_or(0, |byte| byte | 0x20);
+    let [last, middle] = [bytes.len().wrapping_sub(1), bytes.len() / 2];
+    let sample = [
+        byte(0),
+        byte(1),
+        byte(2.min(last)),
+        byte(middle),
+        byte(last.wrapping_sub(1)),
+        byte(last),
+        last as u8,
+        0,
+    ];
+    (u64::from_le_bytes(sample).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SKETCHES.ilog2()))
+        as usize
+}
+
+/// Whether an ASCII letter may come three times in a row. Without an early exit it vectorises.
+pub(super) fn has_triple_letter(text: &str) -> bool {
+    let from = |skipped: usize| text.as_bytes().get(skipped..).unwrap_or_default();
+    let triples = from(0).iter().zip(from(1)).zip(from(2));
+    triples.fold(false, |found, ((a, b), c)| {
+        found | ((((a ^ b) | (a ^ c)) & !0x20 == 0) & (*a >= b'A'))
+    })
+}
+
 /// Whether a character comes three times in a row.
 pub(super) fn is_stretched(word: &str) -> bool {
     let mut before = [' '; 2];

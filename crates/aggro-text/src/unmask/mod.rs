@@ -9,7 +9,9 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use self::letters::{MASK, is_mixed, is_stretched, unstretched, write_plain};
+use self::letters::{
+    MASK, SKETCHES, has_triple_letter, is_mixed, is_stretched, sketch, unstretched, write_plain,
+};
 use self::pieces::for_each_piece;
 use crate::normalize;
 use crate::rewrite::Rewrite;
@@ -39,7 +41,7 @@ const MOST_CANDIDATES: usize = 500;
 ///
 /// Words that differ only in their accents become one word. An unknown word is changed only if no
 /// language spells it so.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Unmasker {
     words: Vec<String>,
     /// The plain letters of each word.
@@ -48,12 +50,22 @@ pub struct Unmasker {
     by_unstretched: HashMap<Box<str>, u32>,
     /// By first letter and number of letters.
     by_shape: HashMap<(char, usize), Vec<u32>>,
+    /// By sketch, whether ASCII letters may stand for a word that is spelt otherwise. It spares
+    /// most words a look-up.
+    respelt: Box<[bool]>,
 }
 
 impl Unmasker {
     /// Knows these lower-case words. Where several fit, the earliest wins.
     pub fn new(words: Vec<String>) -> Self {
-        let mut unmasker = Self::default();
+        let mut unmasker = Self {
+            words: Vec::new(),
+            plain: Vec::new(),
+            by_plain: HashMap::with_capacity(words.len()),
+            by_unstretched: HashMap::with_capacity(words.len()),
+            by_shape: HashMap::new(),
+            respelt: vec![false; SKETCHES].into(),
+        };
         let mut plain = String::new();
         for word in words {
             write_plain(&word, 'i', &mut plain);
@@ -71,6 +83,7 @@ impl Unmasker {
                 .entry(shape(&plain))
                 .or_default()
                 .push(number);
+            unmasker.respelt[sketch(&plain)] |= word != plain;
             unmasker.plain.push(plain.as_str().into());
             unmasker.words.push(word);
         }
@@ -81,7 +94,7 @@ impl Unmasker {
     pub fn learn<'a>(texts: impl IntoIterator<Item = (&'a str, usize)>) -> Self {
         let mut written = HashMap::<&str, usize>::new();
         for (text, weight) in texts {
-            for_each_piece(text, |piece| {
+            for_each_piece(text, |piece, _| {
                 *written.entry(&text[piece]).or_default() += weight
             });
         }
@@ -134,17 +147,23 @@ impl Unmasker {
     fn rewrite(&self, text: &str, out: &mut Rewrite) {
         let mut plain = String::with_capacity(LONGEST_WORD);
         let mut letters: Vec<Range<usize>> = Vec::new();
-        for_each_piece(text, |piece| {
+        let may_be_stretched = has_triple_letter(text);
+        for_each_piece(text, |piece, is_ascii_word| {
             let written = &text[piece.clone()];
-            let is_letter = written.chars().nth(1).is_none();
+            let is_letter =
+                written.len() == 1 || (!is_ascii_word && written.chars().nth(1).is_none());
             if !letters.is_empty() && !(is_letter && continues(text, &letters, &piece)) {
                 self.join(text, &letters, &mut plain, out);
                 letters.clear();
             }
             if is_letter {
                 letters.push(piece);
-            } else if let Some(word) = self.usual(written, &mut plain) {
-                out.replace(text, piece, &in_case_of(written, &word));
+            } else if (!is_ascii_word
+                || self.respelt[sketch(written)]
+                || (may_be_stretched && has_triple_letter(written)))
+                && let Some(word) = self.usual(written, &mut plain)
+            {
+                out.replace(text, piece, &in_case_of(written, word));
             }
         });
         self.join(text, &letters, &mut plain, out);
@@ -220,9 +239,9 @@ impl Unmasker {
             let written = written(&run);
             let word = self
                 .usual(&written, plain)
-                .map(|word| in_case_of(&written, &word));
+                .map(|word| in_case_of(&written, word));
             let span = letters[run.start].start..letters[run.end - 1].end;
-            out.replace(text, span, &word.unwrap_or(written));
+            out.replace(text, span, word.as_deref().unwrap_or(&written));
         }
     }
 }
@@ -273,13 +292,13 @@ fn shape(plain: &str) -> (char, usize) {
 }
 
 /// `word` in capitals or capitalised, if `written` is.
-fn in_case_of(written: &str, word: &str) -> String {
+fn in_case_of<'a>(written: &str, word: Cow<'a, str>) -> Cow<'a, str> {
     if !written.starts_with(char::is_uppercase) {
-        return word.to_owned();
+        return word;
     }
     let capitals = match written.contains(char::is_lowercase) {
         true => word.ceil_char_boundary(1),
         false => word.len(),
     };
-    word[..capitals].to_uppercase() + &word[capitals..]
+    (word[..capitals].to_uppercase() + &word[capitals..]).into()
 }

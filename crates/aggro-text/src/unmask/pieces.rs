@@ -6,21 +6,34 @@ use super::letters::is_letter_sign;
 use crate::chars::{Class, Form, class, form};
 
 /// Shows each run of letters, digits and signs that may stand for letters. Links, mentions,
-/// hashtags and placeholders are left out.
-pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>)) {
-    for chunk in text.split_ascii_whitespace() {
-        let start = chunk.as_ptr().addr() - text.as_ptr().addr();
-        if chunk.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            visit(start..start + chunk.len());
-        } else if !chunk.contains("://") && !chunk.starts_with("www.") {
+/// hashtags and placeholders are left out. It also says if the piece is sure to be ASCII letters.
+pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, bool)) {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    let run = |from: usize, holds: fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|byte| holds(byte)).count()
+    };
+    while start < bytes.len() {
+        let letters = run(start, u8::is_ascii_alphabetic);
+        let end = run(letters, |byte| !byte.is_ascii_whitespace());
+        let chunk = &text[start..end];
+        // Most chunks are a plain word, perhaps with a stop after it.
+        if matches!(bytes[letters..end], [] | [b',' | b'.' | b'?' | b'!' | b':']) {
+            if letters > start {
+                visit(start..letters, true);
+            }
+        } else if !bytes[letters..end].windows(3).any(|three| three == b"://")
+            && !chunk.starts_with("www.")
+        {
             for piece in chunk.split(|c| !is_in_word(c)).filter_map(trimmed) {
                 let start = piece.as_ptr().addr() - text.as_ptr().addr();
-                visit(start..start + piece.len());
+                visit(start..start + piece.len(), false);
             }
         }
+        start = end + 1;
     }
 }
 
+#[inline]
 fn is_in_word(c: char) -> bool {
     class(c).is_in(Class::WORD) || is_letter_sign(c) || c == '<' || c == '&'
         // Circled letters and the like, and what cannot be seen.
