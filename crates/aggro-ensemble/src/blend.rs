@@ -8,8 +8,9 @@ use smartcore::linear::logistic_regression::{LogisticRegression, LogisticRegress
 /// The members, as indices into [`Opinions`].
 pub(crate) const FOREST: usize = 0;
 pub(crate) const GENERAL: usize = 1;
-pub(crate) const SPECIALIST: usize = 2;
-const MEMBERS: usize = 3;
+pub(crate) const OWN: usize = 2;
+pub(crate) const SPECIALIST: usize = 3;
+const MEMBERS: usize = 4;
 
 /// Each member's log-odds of yes; 0 for one that has no say in the question.
 pub(crate) type Opinions = [f32; MEMBERS];
@@ -97,12 +98,12 @@ mod tests {
         let opinions: Vec<Opinions> = (answers.iter().enumerate())
             .map(|(row, &answer)| {
                 let forest = sign(answer == (row / 2 % 4 > 0)) * 9f32.ln();
-                [forest, sign(answer == (row % 5 == 0)), 0.0]
+                [forest, sign(answer == (row % 5 == 0)), 0.0, 0.0]
             })
             .collect();
         let blend = Blend::fit(&opinions, &answers).unwrap();
         assert!((blend.weights[FOREST] - 0.5).abs() < 0.02, "{blend:?}");
-        assert_eq!(blend.weights[GENERAL..], [0.0, 0.0]);
+        assert_eq!(blend.weights[GENERAL..], [0.0; 3]);
     }
 
     #[test]

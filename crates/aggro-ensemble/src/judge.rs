@@ -35,6 +35,7 @@ impl Case<'_> {
         [
             forest.log_odds(&reading.statistics),
             self.question.log_odds(&reading.scores),
+            (reading.own.as_ref()).map_or(0.0, |own| self.question.log_odds(own)),
             if self.is_specialists {
                 reading.specialist
             } else {

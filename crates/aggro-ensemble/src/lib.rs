@@ -35,6 +35,7 @@ mod lengths;
 mod model;
 mod questions;
 mod reading;
+mod retweets;
 mod settings;
 mod statistics;
 mod training;

@@ -1,10 +1,10 @@
 //! The fitted stack.
 
-use crate::blend::{FOREST, GENERAL, SPECIALIST};
+use crate::blend::{FOREST, GENERAL, OWN, SPECIALIST};
 use crate::judge::{Case, Judge, cases};
 use crate::questions::Question;
 use crate::reading::{Readers, Reading};
-use crate::{Evidence, StackSettings, lengths, statistics};
+use crate::{Evidence, StackSettings, lengths, retweets, statistics};
 use aggro_linear::softmax;
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
@@ -65,7 +65,9 @@ impl StackModel {
         let mut by_name: BTreeMap<String, f32> = BTreeMap::new();
         for run in runs {
             let reading = self.readers.read(run);
-            let (mut general, mut specialist) = (vec![0.0; self.class_count()], 0.0);
+            // How much each class's score counts, for each SVM.
+            let mut general = vec![0.0; self.class_count()];
+            let (mut own, mut specialist) = (general.clone(), [0.0; 2]);
             for (case, judge, pull) in self.pulls(judges, &reading, class) {
                 let weights = judge.blend.weights.map(|weight| weight * pull * share);
                 add(
@@ -78,16 +80,20 @@ impl StackModel {
                     &case.question.slopes(&reading.scores),
                     weights[GENERAL],
                 );
-                specialist += weights[SPECIALIST];
+                if let Some(scores) = &reading.own {
+                    add(&mut own, &case.question.slopes(scores), weights[OWN]);
+                }
+                add(&mut specialist, &[-1.0, 1.0], weights[SPECIALIST]);
             }
             add(&mut values, &reading.statistics, share);
-            let members = [
-                (Some(&self.readers.general), &general[..]),
-                (self.readers.specialist.as_ref(), &[-specialist, specialist]),
-            ];
-            for (model, mixture) in members {
+            let own_tweets = retweets::own(Document::Feed(run));
+            for (model, tweets, mixture) in [
+                (Some(&self.readers.general), run, &general[..]),
+                (self.readers.own.as_ref(), &own_tweets, &own),
+                (self.readers.specialist.as_ref(), run, &specialist),
+            ] {
                 let evidence =
-                    model.map(|m| m.explain_mixture(Document::Feed(run), mixture, usize::MAX));
+                    model.map(|m| m.explain_mixture(Document::Feed(tweets), mixture, usize::MAX));
                 for Evidence { feature, weight } in evidence.into_iter().flatten() {
                     *by_name.entry(feature).or_default() += weight;
                 }
@@ -153,8 +159,14 @@ impl StackModel {
     }
 
     fn is_consistent(&self) -> bool {
-        let specialist = self.readers.specialist.as_ref();
-        specialist.is_none_or(|specialist| specialist.class_count() == 2)
+        let Readers {
+            own, specialist, ..
+        } = &self.readers;
+        own.iter()
+            .all(|own| own.class_count() == self.class_count())
+            && specialist
+                .iter()
+                .all(|specialist| specialist.class_count() == 2)
             && self.questions.len() + 1 == self.class_count()
             && self
                 .questions
@@ -182,6 +194,7 @@ impl Stored for StackModel {
         out.value("settings", &self.settings);
         out.strings("statistics", statistics::names());
         out.part("general", &self.readers.general);
+        out.part("own", &self.readers.own);
         out.part("specialist", &self.readers.specialist);
         out.value("questions", &self.questions);
         out.value("lengths", &self.lengths);
@@ -198,6 +211,7 @@ impl Stored for StackModel {
             settings: from.value("settings")?,
             readers: Readers {
                 general: from.part("general")?,
+                own: from.part("own")?,
                 specialist: from.part("specialist")?,
             },
             questions: from.value("questions")?,
@@ -222,7 +236,8 @@ mod tests {
         let sound = StackSettings::default()
             .fit(&documents, &[0, 0, 1, 1, 2, 2], 3, &Default::default())
             .unwrap();
-        let damages: [fn(&mut StackModel); 8] = [
+        let damages: [fn(&mut StackModel); 9] = [
+            |model| model.readers.own = model.readers.specialist.clone(),
             |model| model.readers.specialist = Some(model.readers.general.clone()),
             |model| model.questions[0].yes = vec![3],
             |model| model.questions[1].no.clear(),

@@ -1,5 +1,6 @@
 //! What the members make of a run of tweets, before any question is put.
 
+use crate::retweets;
 use crate::statistics::{self, Statistics};
 use aggro_linear::NgramModel;
 use aggro_text::Document;
@@ -9,6 +10,8 @@ use aggro_text::Document;
 pub(crate) struct Readers {
     /// Knows every class.
     pub general: NgramModel,
+    /// Knows every class, and reads no retweets. None if the training feeds have next to none.
+    pub own: Option<NgramModel>,
     /// Knows only the two most confused classes, if there are others. The n-grams that χ² keeps
     /// for the general SVM are mostly those of the easy classes.
     pub specialist: Option<NgramModel>,
@@ -18,6 +21,8 @@ pub(crate) struct Reading {
     pub statistics: Statistics,
     /// The general SVM's log-probability of each class, up to a constant.
     pub scores: Vec<f32>,
+    /// The same from the author's own tweets.
+    pub own: Option<Vec<f32>>,
     /// The specialist's log-odds of its second class, or 0 if there is no specialist.
     pub specialist: f32,
 }
@@ -28,6 +33,8 @@ impl Readers {
         Reading {
             statistics: statistics::measure(tweets),
             scores: self.general.scores(document),
+            own: (self.own.as_ref())
+                .map(|own| own.scores(Document::Feed(&retweets::own(document)))),
             specialist: self.specialist.as_ref().map_or(0.0, |specialist| {
                 let scores = specialist.scores(document);
                 scores[1] - scores[0]

@@ -1,5 +1,6 @@
 //! Numbers that describe how a feed is written, whatever it is about and in whatever language.
 
+use crate::retweets;
 use aggro_text::{Case, Kind, Token, Tokenizer, Tokens};
 use std::hash::{BuildHasher, Hash};
 
@@ -36,7 +37,7 @@ impl Tweet<'_> {
     }
 
     fn is_retweet(&self) -> bool {
-        matches!(&self.tokens[..], [rt, name, ..] if rt.text == "rt" && name.kind == Kind::Mention)
+        retweets::is_retweet(self.text)
     }
 
     /// The account that is retweeted or answered.

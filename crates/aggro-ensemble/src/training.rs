@@ -3,7 +3,7 @@
 use crate::judge::{Judge, cases};
 use crate::questions::{Question, arrange};
 use crate::reading::{Readers, Reading};
-use crate::{Error, StackModel, StackSettings, lengths};
+use crate::{Error, StackModel, StackSettings, lengths, retweets};
 use aggro_linear::{NgramModel, Task};
 use aggro_progress::Progress;
 use aggro_text::Document;
@@ -12,6 +12,9 @@ use rayon::prelude::*;
 /// The smallest leaf is this share of the feeds for feeds of one tweet, and shrinks with the root
 /// of the length: short feeds are noisy, and deep trees on them would only fill the model file.
 const LEAF_SHARE: f32 = 0.01;
+
+/// With fewer retweets than this share, an SVM that skips them would repeat the general one.
+const LEAST_RETWEETS: f32 = 0.02;
 
 impl StackSettings {
     /// Learns to tell the `classes` of `documents`, which are feeds; a tweet counts as a feed of
@@ -65,17 +68,36 @@ impl StackSettings {
             .map(|(&document, &view)| generals[view].scores(document))
             .collect();
         let questions = arrange(&scores, task.classes(), task.class_count());
+        let mut own = self.fit_own(documents, task, progress)?.into_iter();
         let mut specialists = self
             .fit_specialists(documents, task, &questions[0], progress)?
             .into_iter();
         let readers = generals.into_iter().map(|general| Readers {
             general,
+            own: own.next(),
             specialist: specialists.next(),
         });
         Ok((readers.collect(), questions))
     }
 
-    /// One for each view. None if the general SVM already is one, or the two classes have no text.
+    /// The SVMs that skip retweets, if there are enough of those.
+    fn fit_own(
+        &self,
+        documents: &[Document<'_>],
+        task: &Task,
+        progress: &Progress,
+    ) -> Result<Vec<NgramModel>, Error> {
+        let tweets = documents.iter().flat_map(|document| document.tweets());
+        let retweets = tweets.clone().filter(|tweet| retweets::is_retweet(tweet));
+        if (retweets.count() as f32) < LEAST_RETWEETS * tweets.count() as f32 {
+            return Ok(Vec::new());
+        }
+        let feeds: Vec<_> = documents.iter().copied().map(retweets::own).collect();
+        let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
+        self.fit_optional(&documents, task, &progress.within("own tweets"))
+    }
+
+    /// The SVMs for the two classes of `question`, unless the general ones already are that.
     fn fit_specialists(
         &self,
         documents: &[Document<'_>],
@@ -88,7 +110,17 @@ impl StackSettings {
             return Ok(Vec::new());
         };
         let documents: Vec<_> = kept.into_iter().map(|kept| documents[kept]).collect();
-        match (self.ngrams).fit_views(&documents, &pair, &progress.within("closest classes")) {
+        self.fit_optional(&documents, &pair, &progress.within("closest classes"))
+    }
+
+    /// One for each view, or none if there is no text to fit them on.
+    fn fit_optional(
+        &self,
+        documents: &[Document<'_>],
+        task: &Task,
+        progress: &Progress,
+    ) -> Result<Vec<NgramModel>, Error> {
+        match self.ngrams.fit_views(documents, task, progress) {
             Err(aggro_linear::Error::NoText) => Ok(Vec::new()),
             fitted => Ok(fitted?),
         }

@@ -100,6 +100,28 @@ fn the_evidence_names_words_and_statistics_once_each() {
 }
 
 #[test]
+fn it_learns_to_look_past_retweets_and_copes_with_a_feed_of_nothing_else() {
+    // Every author also retweets the other class, so only the own tweets tell them apart.
+    let feed = |author: usize| {
+        let retweets = feed(author + 500, 2 - author % 2, 20).into_iter();
+        let retweets = retweets.map(|tweet| format!("RT @ana: {tweet}"));
+        feed(author, 1 + author % 2, 20)
+            .into_iter()
+            .chain(retweets)
+            .collect::<Vec<_>>()
+    };
+    let mut corpus: (Vec<_>, Vec<_>) = (0..40).map(|author| (feed(author), author % 2)).unzip();
+    let model = fit(&corpus).unwrap();
+    let model: StackModel = from_bytes(&to_bytes(&model).unwrap()).unwrap();
+    for author in 100..120 {
+        assert_eq!(guess(&model, &feed(author)), author % 2);
+    }
+    corpus.0.iter_mut().for_each(|feed| drop(feed.drain(..20)));
+    assert!(model.probabilities(Document::Feed(&corpus.0[0]))[0].is_finite());
+    assert!(fit(&corpus).is_ok());
+}
+
+#[test]
 fn two_feeds_a_class_are_enough() {
     for class_count in [2, 3] {
         let corpus = corpus(2 * class_count, class_count);
