@@ -2,15 +2,15 @@
 //!
 //! ```text
 //! cargo run --release -p aggro-linear --example handcrafted_families -- \
-//!     PAN_FOLDER TREEBANK SENTIWORDNET EMOTICONS
+//!     PAN_FOLDER TREEBANK [SENTIWORDNET [EMOTICONS]]
 //! ```
 //!
 //! It trains on `truth-train.txt` and scores `truth-dev.txt`. Where the folder has no such split,
-//! it holds out a stratified 30% with seed 0. Features are read once, and an SVM is fitted for
-//! each row of the table.
+//! it holds out a third, keeping related feeds together. Features are read once, and an SVM is
+//! fitted for each cell of the table. The lexicons may be left out.
 
-use aggro_corpus::{Feeds, ReadOptions, encode_labels, pan, stratified_split};
-use aggro_linear::{Family, HandcraftedSettings, Resources, strongest};
+use aggro_corpus::{Feeds, ReadOptions, encode_labels, pan};
+use aggro_linear::{Family, HandcraftedSettings, Resources, Task, strongest};
 use aggro_linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_progress::Progress;
 use rayon::prelude::*;
@@ -28,23 +28,33 @@ fn split(folder: &Path) -> Result<(Feeds, Feeds)> {
         return Ok((read("truth-train.txt")?, read("truth-dev.txt")?));
     }
     let feeds = read("truth.txt")?;
-    let split = stratified_split(&encode_labels(feeds.labels()).1, 0.3, 0)?;
-    Ok((feeds.subset(&split.train), feeds.subset(&split.test)))
+    let (labels, classes) = encode_labels(feeds.labels());
+    let task = Task::for_documents(&feeds.documents(), &classes, labels.len(), 3, 0)?;
+    let (train, test): (Vec<_>, Vec<_>) = (task.training(0).collect(), task.held_out(0).collect());
+    Ok((feeds.subset(&train), feeds.subset(&test)))
 }
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [folder, treebank, polarity, emoticons] = &arguments[..] else {
+    let [folder, treebank, lexicons @ ..] = &arguments[..] else {
         return Err(
-            "usage: handcrafted_families PAN_FOLDER TREEBANK SENTIWORDNET EMOTICONS".into(),
+            "usage: handcrafted_families PAN_FOLDER TREEBANK [SENTIWORDNET [EMOTICONS]]".into(),
         );
     };
     let progress = Progress::default();
     let tagger = TaggerSettings::default().fit(&[Treebank::read(treebank)?], &progress)?;
     let mut resources = Resources::default();
     resources.tagger = Some(Arc::new(tagger));
-    resources.polarity = Some(Arc::new(PolarityLexicon::read(polarity)?));
-    resources.emoticons = Some(Arc::new(EmoticonLexicon::read(emoticons)?));
+    resources.polarity = lexicons
+        .first()
+        .map(PolarityLexicon::read)
+        .transpose()?
+        .map(Arc::new);
+    resources.emoticons = lexicons
+        .get(1)
+        .map(EmoticonLexicon::read)
+        .transpose()?
+        .map(Arc::new);
 
     let (train, test) = split(Path::new(folder))?;
     let (labels, classes) = encode_labels(train.labels());
@@ -73,18 +83,16 @@ fn main() -> Result<()> {
     };
 
     println!("{} authors train, {} are scored", train.len(), test.len());
-    println!("All families, bot | three-way: {}\n", score(Family::ALL)?);
-    println!(
-        "| Family | Alone: bot | three-way | With those above: bot | three-way | Left out: bot | three-way |"
-    );
-    println!("|---|---|---|---|---|---|---|");
-    for (index, &family) in Family::ALL.iter().enumerate() {
-        let (above, below) = (&Family::ALL[..index], &Family::ALL[index + 1..]);
-        let alone = score(&[family])?;
-        let added = score(&Family::ALL[..=index])?;
+    let all = features.families();
+    println!("All families, bot | three-way: {}\n", score(&all)?);
+    println!("| Family | Alone: bot | three-way | Left out: bot | three-way |");
+    println!("|---|---|---|---|---|");
+    for &family in &all {
+        let others: Vec<Family> = all.iter().copied().filter(|&f| f != family).collect();
         println!(
-            "| {family} | {alone} | {added} | {} |",
-            score(&[above, below].concat())?
+            "| `{family}` | {} | {} |",
+            score(&[family])?,
+            score(&others)?
         );
     }
     Ok(())

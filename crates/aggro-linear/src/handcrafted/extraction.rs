@@ -99,7 +99,7 @@ impl Extractor {
             if tokens.is_empty() {
                 continue;
             }
-            out.read_characters(tweet, characters);
+            out.read_characters(tweet, tokens, characters);
             out.read_tokens(tokens);
             let annotations = resources.tagger.as_ref().map(|tagger| {
                 tagger.tag_into(tokens, annotations);
@@ -160,7 +160,7 @@ impl<F: FnMut(&str) -> u32> Output<'_, F> {
         }
     }
 
-    fn read_characters(&mut self, tweet: &str, characters: &mut Vec<u32>) {
+    fn read_characters(&mut self, tweet: &str, tokens: &Tokens, characters: &mut Vec<u32>) {
         if self.wants(Family::CharacterNgrams) {
             push_characters(
                 tweet,
@@ -170,12 +170,15 @@ impl<F: FnMut(&str) -> u32> Output<'_, F> {
         if self.wants(Family::Repetitions) {
             characters.clear();
             // The letters of a link or a name are not the writer's choice.
-            let text = normalize(tweet);
-            for word in text
-                .split(' ')
-                .filter(|w| !w.starts_with('@') && !w.contains("://"))
-            {
-                characters.extend(word.chars().chain([' ']).map(u32::from));
+            let skipped = tokens
+                .iter()
+                .filter(|t| matches!(t.kind, Kind::Url | Kind::Mention));
+            let end = std::iter::once(tweet.len()..tweet.len());
+            let mut start = 0;
+            for span in skipped.map(|token| token.span).chain(end) {
+                let text = normalize(tweet.get(start..span.start).unwrap_or_default());
+                characters.extend(text.chars().chain([' ']).map(u32::from));
+                start = span.end;
             }
             for_each_repetition(characters, |found| {
                 self.flag(Family::Repetitions, &String::from_iter(found));

@@ -2,10 +2,6 @@
 
 use super::Family;
 
-pub(super) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-} // KNOB
-
 /// What the symbols of a family's sequences stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Alphabet {

@@ -9,6 +9,8 @@ mod repetitions;
 mod resources;
 mod sentiment;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod training;
 
 pub use family::{Family, UnknownFamily};

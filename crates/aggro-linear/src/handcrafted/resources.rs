@@ -56,10 +56,7 @@ impl Resources {
         for (_, resource, needs_it) in needs.into_iter().filter(|(given, ..)| !given) {
             let lost: Vec<Family> = wanted.iter().copied().filter(|&f| needs_it(f)).collect();
             if !lost.is_empty() {
-                let names = Family::list(&lost);
-                notice(&format!(
-                    "no {resource} was given, so these features are left out: {names}"
-                ));
+                notice(&left_out(&format!("no {resource} was given"), &lost));
             }
             allowed.retain(|family| !lost.contains(family));
         }
@@ -114,6 +111,12 @@ impl Resources {
         });
         Ok(Vectors::from_rows(words, given.dimensions(), values)?)
     }
+}
+
+/// Tells the user that `families` are left out, and why.
+pub(super) fn left_out(reason: &str, families: &[Family]) -> String {
+    let names = Family::list(families);
+    format!("{reason}, so these features are left out: {names}")
 }
 
 /// The word that a token is, or that a hashtag holds.

@@ -53,7 +53,10 @@ impl Default for HandcraftedSettings {
             families: Family::ALL.to_vec(),
             frequency: Frequency::Presence,
             vector_dimensions: 32,
-            svm: SvmSettings::default(),
+            svm: SvmSettings {
+                cost: 0.075,
+                ..SvmSettings::default()
+            },
             folds: 3,
             seed: 0,
         }

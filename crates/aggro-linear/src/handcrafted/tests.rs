@@ -30,12 +30,18 @@ static RESOURCES: LazyLock<Resources> = LazyLock::new(|| {
 fn extract(tweets: &[&str], resources: &Resources) -> (Extractor, Vocabulary) {
     let tweets: Vec<String> = tweets.iter().map(|&tweet| tweet.into()).collect();
     let (mut extractor, mut strings) = (Extractor::default(), Vocabulary::default());
-    extractor.read(Document::Feed(&tweets), Family::ALL, resources, |s| strings.intern(s));
+    extractor.read(Document::Feed(&tweets), Family::ALL, resources, |s| {
+        strings.intern(s)
+    });
     (extractor, strings)
 }
 
 fn numbers(family: Family, tweets: &[&str]) -> Vec<f32> {
-    extract(tweets, &RESOURCES).0.finding(family).numbers.clone()
+    extract(tweets, &RESOURCES)
+        .0
+        .finding(family)
+        .numbers
+        .clone()
 }
 
 /// A family's sequences, each spelled out without its edges.
@@ -51,22 +57,42 @@ fn symbols(family: Family, tweets: &[&str]) -> Vec<String> {
         let names: Vec<&str> = sequence.iter().filter(|&&s| s != EDGE).map(name).collect();
         names.join(" ")
     };
-    extractor.finding(family).symbols.iter().map(spell).collect()
+    extractor
+        .finding(family)
+        .symbols
+        .iter()
+        .map(spell)
+        .collect()
 }
 
 /// Six cheerful feeds (class 0) and six glum ones (class 1), which differ in every family.
 fn feeds() -> (Vec<Vec<String>>, Vec<usize>) {
     let feed = |number: usize| match number % 2 {
-        0 => vec![format!("@ana the film is very nice, sooo good {number}!! :)"), "We walk!".into()],
-        _ => vec![format!("the dog walked in the awful garden {number}? :( #rain")],
+        0 => vec![
+            format!("@ana the film is very nice, sooo good {number}!! :)"),
+            "We walk!".into(),
+        ],
+        _ => vec![format!(
+            "the dog walked in the awful garden {number}? :( #rain"
+        )],
     };
-    ((0..12).map(feed).collect(), (0..12).map(|n| n % 2).collect())
+    (
+        (0..12).map(feed).collect(),
+        (0..12).map(|n| n % 2).collect(),
+    )
 }
 
-fn fit(families: &[Family], resources: &Resources, progress: &Progress) -> Result<HandcraftedModel, Error> {
+fn fit(
+    families: &[Family],
+    resources: &Resources,
+    progress: &Progress,
+) -> Result<HandcraftedModel, Error> {
     let (feeds, classes) = feeds();
     let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
-    let settings = HandcraftedSettings { families: families.to_vec(), ..Default::default() };
+    let settings = HandcraftedSettings {
+        families: families.to_vec(),
+        ..Default::default()
+    };
     settings.fit(&documents, &classes, 2, resources, progress)
 }
 
@@ -86,11 +112,26 @@ fn counts_are_means_over_the_tweets_that_have_text() {
 #[test]
 fn words_lemmas_and_tags_make_a_sequence_for_each_tweet() {
     let tweets = ["The dogs walked", "the cats"];
-    assert_eq!(symbols(Family::WordNgrams, &tweets), ["the dogs walked", "the cats"]);
-    assert_eq!(symbols(Family::LemmaNgrams, &tweets), ["the dog walk", "the cat"]);
-    assert_eq!(symbols(Family::CoarseNgrams, &tweets), ["DET NOUN VERB", "DET NOUN"]);
-    assert_eq!(symbols(Family::FineNgrams, &tweets), ["DT NNS VBD", "DT NNS"]);
-    assert_eq!(numbers(Family::CoarseDistribution, &tweets)[CoarseTag::Noun.index()], 0.4);
+    assert_eq!(
+        symbols(Family::WordNgrams, &tweets),
+        ["the dogs walked", "the cats"]
+    );
+    assert_eq!(
+        symbols(Family::LemmaNgrams, &tweets),
+        ["the dog walk", "the cat"]
+    );
+    assert_eq!(
+        symbols(Family::CoarseNgrams, &tweets),
+        ["DET NOUN VERB", "DET NOUN"]
+    );
+    assert_eq!(
+        symbols(Family::FineNgrams, &tweets),
+        ["DT NNS VBD", "DT NNS"]
+    );
+    assert_eq!(
+        numbers(Family::CoarseDistribution, &tweets)[CoarseTag::Noun.index()],
+        0.4
+    );
 }
 
 #[test]
@@ -101,13 +142,24 @@ fn repetitions_in_links_and_names_do_not_count() {
 
 #[test]
 fn the_papers_examples_of_polarity_come_out_as_it_gives_them() {
-    assert_eq!(symbols(Family::PolarityNgrams, &["all very nice"]), ["ABSENT POS POS"]);
-    assert_eq!(symbols(Family::PolarityModifiers, &["The book was not interesting"]), ["not_POS"]);
+    assert_eq!(
+        symbols(Family::PolarityNgrams, &["all very nice"]),
+        ["ABSENT POS POS"]
+    );
+    assert_eq!(
+        symbols(Family::PolarityModifiers, &["The book was not interesting"]),
+        ["not_POS"]
+    );
 }
 
 #[test]
 fn a_modifier_reaches_two_tokens_and_never_into_the_next_tweet() {
-    let tweets = ["They like not the table", "It was not in the table", "slowly", "table"];
+    let tweets = [
+        "They like not the table",
+        "It was not in the table",
+        "slowly",
+        "table",
+    ];
     assert_eq!(symbols(Family::PolarityModifiers, &tweets), ["not_NEU"]);
 }
 
@@ -118,7 +170,10 @@ fn polarities_are_tallied_by_lemma_and_rounded_to_five() {
     assert_eq!(distribution, ["POS 15%", "NEG 30%", "NEU 15%"]);
     assert_eq!(symbols(Family::MostFrequentPolarity, &tweets), ["NEG"]);
     assert!(symbols(Family::MostFrequentPolarity, &["the film"]).is_empty());
-    assert_eq!(symbols(Family::Emoticons, &["a :) b :| c 😢"]), ["positive", "negative"]);
+    assert_eq!(
+        symbols(Family::Emoticons, &["a :) b :| c 😢"]),
+        ["positive", "negative"]
+    );
 }
 
 #[test]
@@ -126,7 +181,10 @@ fn each_part_of_speech_has_its_mean_vector_or_its_flag() {
     let model = full_model();
     let (extractor, _) = extract(&["The dog walked in the garden"], model.resources());
     let (nouns, adjectives, verbs) = ([2.0, 1.0, 0.0], [0.0, 0.0, 1.0], [-1.0, 4.0, 0.0]);
-    assert_eq!(extractor.finding(Family::MeanVectors).numbers, [nouns, adjectives, verbs].concat());
+    assert_eq!(
+        extractor.finding(Family::MeanVectors).numbers,
+        [nouns, adjectives, verbs].concat()
+    );
 }
 
 #[test]
@@ -136,9 +194,15 @@ fn each_family_alone_tells_the_classes_apart_and_explains_itself() {
         let model = fit(&[family], &RESOURCES, &Progress::default()).unwrap();
         let model: HandcraftedModel = from_bytes(&to_bytes(&model).unwrap()).unwrap();
         assert_eq!(model.families(), [family]);
-        assert_eq!(model.resources().vectors.is_some(), family == Family::MeanVectors);
+        assert_eq!(
+            model.resources().vectors.is_some(),
+            family == Family::MeanVectors
+        );
         for (feed, &class) in feeds.iter().zip(&classes) {
-            assert!(model.probabilities(Document::Feed(feed))[class] > 0.5, "{family}");
+            assert!(
+                model.probabilities(Document::Feed(feed))[class] > 0.5,
+                "{family}"
+            );
         }
         let evidence = model.explain(Document::Feed(&feeds[0]), 0, 1);
         assert!(evidence[0].weight > 0.0, "{family}: {evidence:?}");
@@ -159,7 +223,11 @@ fn evidence_is_named_for_a_reader() {
         "mean vector of the nouns",
         "no nouns",
     ] {
-        assert_eq!(evidence.iter().filter(|e| e.feature == name).count(), 1, "{name}");
+        assert_eq!(
+            evidence.iter().filter(|e| e.feature == name).count(),
+            1,
+            "{name}"
+        );
     }
     assert!(model.explain(Document::Feed(&feeds[0]), 2, 5).is_empty());
 }
@@ -174,7 +242,10 @@ fn training_says_which_families_it_left_out() {
         }
         ControlFlow::Continue(())
     });
-    let resources = Resources { polarity: RESOURCES.polarity.clone(), ..Default::default() };
+    let resources = Resources {
+        polarity: RESOURCES.polarity.clone(),
+        ..Default::default()
+    };
     let model = fit(Family::ALL, &resources, &progress).unwrap();
     let notices = notices.lock().unwrap();
     assert!(notices[0].contains("treebank") && notices[1].contains("emoticon lexicon"));
@@ -187,9 +258,15 @@ fn training_says_which_families_it_left_out() {
 
 #[test]
 fn without_vectors_it_learns_its_own_and_the_same_on_any_number_of_threads() {
-    let resources = Resources { vectors: None, ..RESOURCES.clone() };
+    let resources = Resources {
+        vectors: None,
+        ..RESOURCES.clone()
+    };
     let [one, two] = [1, 2].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
         pool.install(|| fit(Family::ALL, &resources, &Progress::default()).unwrap())
     });
     assert_eq!(one.resources().vectors.as_ref().unwrap().dimensions(), 32);
@@ -200,10 +277,19 @@ fn without_vectors_it_learns_its_own_and_the_same_on_any_number_of_threads() {
 
 #[test]
 fn tweets_of_one_word_teach_no_vectors_and_training_goes_on_without() {
-    let resources = Resources { vectors: None, ..RESOURCES.clone() };
+    let resources = Resources {
+        vectors: None,
+        ..RESOURCES.clone()
+    };
     let documents = ["yes", "yeah", "no", "nope"].map(Document::Tweet);
     let settings = HandcraftedSettings::default();
-    let model = settings.fit(&documents, &[0, 0, 1, 1], 2, &resources, &Progress::default());
+    let model = settings.fit(
+        &documents,
+        &[0, 0, 1, 1],
+        2,
+        &resources,
+        &Progress::default(),
+    );
     assert!(!model.unwrap().families().contains(&Family::MeanVectors));
 }
 
@@ -215,7 +301,12 @@ fn a_tweet_scores_as_a_feed_of_one_and_odd_texts_stay_finite() {
     assert!(probabilities[1] > 0.5);
     assert_eq!(probabilities, model.probabilities(Document::Feed(&tweet)));
     let long = "@a ".repeat(10_000);
-    for odd in [Document::Feed(&[]), "".into(), "¡¿?!".into(), long.as_str().into()] {
+    for odd in [
+        Document::Feed(&[]),
+        "".into(),
+        "¡¿?!".into(),
+        long.as_str().into(),
+    ] {
         assert!((model.probabilities(odd).iter().sum::<f32>() - 1.0).abs() < 1e-5);
     }
 }
@@ -225,13 +316,28 @@ fn impossible_requests_are_errors() {
     let (none, quiet) = (Resources::default(), Progress::default());
     for families in [&[][..], &[Family::LemmaNgrams]] {
         let result = fit(families, &none, &quiet);
-        assert!(matches!(result, Err(Error::Setting { name: "families", .. })));
+        assert!(matches!(
+            result,
+            Err(Error::Setting {
+                name: "families",
+                ..
+            })
+        ));
     }
     let stop = Progress::new(|_| ControlFlow::Break(()));
-    assert!(matches!(fit(Family::ALL, &none, &stop), Err(Error::Cancelled(_))));
+    assert!(matches!(
+        fit(Family::ALL, &none, &stop),
+        Err(Error::Cancelled(_))
+    ));
     let (settings, blank) = (HandcraftedSettings::default(), [Document::Tweet(" "); 4]);
-    assert!(matches!(settings.fit(&blank, &[0, 0, 1, 1], 2, &none, &quiet), Err(Error::NoText)));
-    assert!(matches!(settings.fit(&[], &[], 2, &none, &quiet), Err(Error::SmallClass { .. })));
+    assert!(matches!(
+        settings.fit(&blank, &[0, 0, 1, 1], 2, &none, &quiet),
+        Err(Error::NoText)
+    ));
+    assert!(matches!(
+        settings.fit(&[], &[], 2, &none, &quiet),
+        Err(Error::SmallClass { .. })
+    ));
 }
 
 #[test]
@@ -252,9 +358,15 @@ fn a_file_whose_parts_disagree_is_refused() {
 #[test]
 fn families_are_read_by_name() {
     for (index, &family) in Family::ALL.iter().enumerate() {
-        assert_eq!((family.name().parse(), family as usize), (Ok(family), index));
+        assert_eq!(
+            (family.name().parse(), family as usize),
+            (Ok(family), index)
+        );
     }
     assert_eq!("Word_Ngrams".parse(), Ok(Family::WordNgrams));
     let message = "words".parse::<Family>().unwrap_err().to_string();
-    assert!(message.contains("\"words\"") && message.contains("word-ngrams"), "{message}");
+    assert!(
+        message.contains("\"words\"") && message.contains("word-ngrams"),
+        "{message}"
+    );
 }

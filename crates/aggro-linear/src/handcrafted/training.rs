@@ -3,6 +3,7 @@
 use super::columns::{Columns, Encoding, Standardizer, weighted};
 use super::extraction::{EDGE, Extractor, Finding, push_characters};
 use super::layout::Alphabet;
+use super::resources::left_out;
 use super::{Family, HandcraftedModel, HandcraftedSettings, Resources};
 use crate::{Block, DenseBlock, Error, NgramBlock, NgramShape, Sequences, SparseRow};
 use crate::{SvmSettings, Task, Vocabulary};
@@ -31,7 +32,7 @@ pub struct HandcraftedFeatures {
 #[derive(Debug, Clone)]
 struct FamilyBlock {
     family: Family,
-    weight: f32,
+
     values: Values,
 }
 
@@ -69,17 +70,27 @@ impl HandcraftedSettings {
     ) -> Result<HandcraftedFeatures, Error> {
         let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
         self.svm.check()?;
-        let families = resources.allowed(&self.families, |notice| progress.notice(notice));
+        let mut families = resources.allowed(&self.families, |notice| progress.notice(notice));
         require_some(&families)?;
         let mut tweets = documents.iter().flat_map(|document| document.tweets());
         if tweets.all(|tweet| aggro_text::normalize(tweet).trim().is_empty()) {
             return Err(Error::NoText);
         }
-        let mut resources = resources.used_by(&families);
+        let mut resources = resources.clone();
         if families.contains(&Family::MeanVectors) {
-            let vectors = resources.vectors_for(documents, &self.vector_training(), progress)?;
-            resources.vectors = Some(Arc::new(vectors));
+            match resources.vectors_for(documents, &self.vector_training(), progress) {
+                Err(Error::Vectors(aggro_embeddings::Error::NothingToLearn { .. })) => {
+                    progress.notice(&left_out(
+                        "the text is too little to learn vectors from",
+                        &[Family::MeanVectors],
+                    ));
+                    families.retain(|&family| family != Family::MeanVectors);
+                    require_some(&families)?;
+                }
+                vectors => resources.vectors = Some(Arc::new(vectors?)),
+            }
         }
+        let resources = resources.used_by(&families);
 
         let (findings, vocabulary) = read(documents, &families, &resources, progress)?;
         let (done, total) = (AtomicU64::new(0), families.len() as u64);
@@ -101,14 +112,7 @@ impl HandcraftedSettings {
         let blocks: Vec<Vec<FamilyBlock>> = blocks.collect::<Result<_, Error>>()?;
         Ok(HandcraftedFeatures {
             settings: self.clone(),
-            svm: {
-                let mut s = self.svm.clone();
-                s.cost *= (documents.iter().map(|d| d.tweets().len()).sum::<usize>() as f32
-                    / documents.len() as f32)
-                    .max(1.0)
-                    .sqrt();
-                s
-            }, // KNOB
+            svm: self.svm.for_documents(documents),
             task,
             resources,
             vocabulary,
@@ -123,11 +127,7 @@ impl HandcraftedSettings {
         documents: &[Document<'_>],
         task: &Task,
     ) -> Vec<FamilyBlock> {
-        let block = |values| FamilyBlock {
-            family,
-            weight: family.weight(),
-            values,
-        };
+        let block = |values| FamilyBlock { family, values };
         let Some(layout) = family.ngrams() else {
             let standardizer = Standardizer::fit(findings);
             let values = findings
@@ -137,21 +137,14 @@ impl HandcraftedSettings {
             return vec![block(Values::Numbers(dense, standardizer))];
         };
         let select = |&(order, keep): &(usize, usize)| {
-            let shape = NgramShape::new(
-                order,
-                (keep as f32 * super::layout::knob("KEEP", 1.0)) as usize,
-                self.frequency,
-            ); // KNOB
-            block(Values::Ngrams(NgramBlock::select(
-                task,
-                shape,
-                |document, out| match layout.alphabet {
-                    Alphabet::Characters => {
-                        (documents[document].tweets()).for_each(|tweet| push_characters(tweet, out))
-                    }
-                    _ => out.clone_from(&findings[document].symbols),
-                },
-            )))
+            let shape = NgramShape::new(order, keep, self.frequency);
+            let ngrams = NgramBlock::select(task, shape, |document, out| match layout.alphabet {
+                Alphabet::Characters => {
+                    (documents[document].tweets()).for_each(|tweet| push_characters(tweet, out))
+                }
+                _ => out.clone_from(&findings[document].symbols),
+            });
+            block(Values::Ngrams(ngrams))
         };
         layout.orders.par_iter().map(select).collect()
     }
@@ -176,9 +169,7 @@ impl HandcraftedFeatures {
             .iter()
             .filter(|block| wanted.contains(&block.family));
         let as_blocks: Vec<&dyn Block> = blocks.clone().map(|block| block as _).collect();
-        let mut svm = self.svm.clone();
-        svm.cost *= super::layout::knob("COST", 1.0); // KNOB
-        let linear = svm.fit(&self.task, &as_blocks, progress)?;
+        let linear = self.svm.fit(&self.task, &as_blocks, progress)?;
         let mut vocabulary = Vocabulary::default();
         let columns = blocks
             .map(|block| self.columns(block, &mut vocabulary))
@@ -213,7 +204,7 @@ impl HandcraftedFeatures {
             family: block.family,
             weight: block.family.weight(),
             encoding,
-        } // KNOB
+        }
     }
 }
 
@@ -304,8 +295,8 @@ impl Block for FamilyBlock {
     }
 
     fn append(&self, view: usize, document: usize, offset: usize, row: &mut SparseRow) {
-        weighted(self.family.weight() + 0.0 * self.weight, row, |row| {
+        weighted(self.family.weight(), row, |row| {
             self.unweighted().append(view, document, offset, row)
-        }); // KNOB
+        });
     }
 }
