@@ -15,6 +15,10 @@ use smartcore::linalg::basic::matrix::DenseMatrix;
 /// Added to the share of each answer, so that unanimous trees give finite odds.
 const SMOOTHING: f32 = 0.02;
 
+/// Half the usual root of the number of statistics. Trees that differ more lean less on any one
+/// habit, which the next fleet of bots may not have.
+const TRIED_AT_A_FORK: usize = 4;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Forest {
     roots: Vec<u32>,
@@ -159,6 +163,7 @@ fn grow(rows: &[(&Statistics, bool)], growth: &Growth) -> Result<Regressor, Erro
     let targets = rows.iter().map(|&(_, answer)| answer.into()).collect();
     let parameters = ExtraTreesRegressorParameters::default()
         .with_n_trees(growth.trees)
+        .with_m(TRIED_AT_A_FORK)
         .with_min_samples_leaf(growth.least_leaf)
         .with_min_samples_split(2 * growth.least_leaf)
         .with_seed(growth.seed);

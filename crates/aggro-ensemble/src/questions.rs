@@ -63,10 +63,8 @@ pub(crate) fn arrange(scores: &[Vec<f32>], classes: &[usize], class_count: usize
     while let Some((a, b)) = closest(&groups, &links) {
         let (no, yes) = (groups[a].clone(), std::mem::take(&mut groups[b]));
         groups[a].extend(&yes);
-        for other in 0..class_count {
-            links[a][other] += links[b][other];
-            links[other][a] = links[a][other];
-        }
+        links[a] = links[a].iter().zip(&links[b]).map(|(x, y)| x + y).collect();
+        links.iter_mut().for_each(|row| row[a] += row[b]);
         questions.push(Question { no, yes });
     }
     questions

@@ -9,9 +9,9 @@ use aggro_progress::Progress;
 use aggro_text::Document;
 use rayon::prelude::*;
 
-/// The smallest leaf is this share of the feeds for feeds of one tweet, and shrinks with the root
-/// of the length: short feeds are noisy, and deep trees on them would only fill the model file.
-const LEAF_SHARE: f32 = 0.01;
+/// The smallest leaf is this share of the feeds, over their length: short feeds are noisy, and
+/// deep trees on them would only fill the model file.
+const LEAF_SHARE: f32 = 0.02;
 
 /// With fewer retweets than this share, an SVM that skips them would repeat the general one.
 const LEAST_RETWEETS: f32 = 0.02;
@@ -40,8 +40,7 @@ impl StackSettings {
             let readings: Vec<Reading> = (feeds.par_iter().zip(task.fold_of()))
                 .map(|(feed, &view)| readers[view].read(&feed[..length.min(feed.len())]))
                 .collect();
-            let least_leaf =
-                (LEAF_SHARE * feeds.len() as f32 / (length as f32).sqrt()).ceil() as usize;
+            let least_leaf = (LEAF_SHARE * feeds.len() as f32 / length as f32).ceil() as usize;
             for case in cases(&questions) {
                 judges.push(Judge::fit(case, &readings, &task, least_leaf, self)?);
                 report(judges.len())?;
