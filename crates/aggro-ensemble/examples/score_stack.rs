@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! cargo run --release -p aggro-ensemble --example score_stack -- pan FOLDER [TRAIT]
-//! cargo run --release -p aggro-ensemble --example score_stack -- table TRAIN TEST AUTHOR_COLUMN LABEL_COLUMN
+//! cargo run --release -p aggro-ensemble --example score_stack -- \
+//!     table TRAIN TEST AUTHOR_COLUMN LABEL_COLUMN
 //! cargo run --release -p aggro-ensemble --example score_stack -- time FOLDER
 //! ```
 //!
@@ -21,7 +22,8 @@ use std::{error::Error, path::Path, time::Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: score_stack pan FOLDER [TRAIT] | table TRAIN TEST AUTHOR_COLUMN LABEL_COLUMN | time FOLDER";
+const USAGE: &str = "usage: score_stack pan FOLDER [TRAIT] \
+    | table TRAIN TEST AUTHOR_COLUMN LABEL_COLUMN | time FOLDER";
 const FOLDS: usize = 3;
 const MODELS: [&str; 2] = ["stack", "ngram"];
 
@@ -110,10 +112,11 @@ fn figures(answers: &[Vec<f32>], truth: &[usize], labels: &[String]) -> Result<S
             .filter(|&(&a, &b)| kinds[a] == kinds[b]);
         figures.push(right.count() as f64 / truth.len() as f64);
     }
-    let figures: Vec<String> = figures
+    let mut figures: Vec<String> = figures
         .iter()
         .map(|figure| format!("{figure:.4}"))
         .collect();
+    figures.resize(4, "-".into());
     Ok(figures.join(" | "))
 }
 

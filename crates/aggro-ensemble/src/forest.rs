@@ -19,6 +19,10 @@ const SMOOTHING: f32 = 0.02;
 /// habit, which the next fleet of bots may not have.
 const TRIED_AT_A_FORK: usize = 4;
 
+/// Where the statistics say little, or the feeds are very many, a tree would have a leaf for nearly
+/// every feed. This keeps the model file small and scoring quick.
+const MOST_NODES: usize = 800;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Forest {
     roots: Vec<u32>,
@@ -36,6 +40,7 @@ struct Node {
 }
 
 /// How one forest grows.
+#[derive(Clone, Copy)]
 pub(crate) struct Growth {
     pub trees: usize,
     pub least_leaf: usize,
@@ -69,8 +74,13 @@ struct GrownNode {
 type Regressor = ExtraTreesRegressor<f32, f32, DenseMatrix<f32>, Vec<f32>>;
 
 impl Forest {
-    pub fn fit(rows: &[(&Statistics, bool)], growth: &Growth) -> Result<Self, Error> {
-        Self::copy(&grow(rows, growth)?).map_err(Error::learner)
+    /// Doubles the smallest leaf until a trial tree has at most [`MOST_NODES`].
+    pub fn fit(rows: &[(&Statistics, bool)], mut growth: Growth) -> Result<Self, Error> {
+        let fit = |growth| Self::copy(&grow(rows, growth)?).map_err(Error::learner);
+        while fit(Growth { trees: 1, ..growth })?.nodes.len() > MOST_NODES {
+            growth.least_leaf *= 2;
+        }
+        fit(growth)
     }
 
     fn copy(regressor: &Regressor) -> serde_json::Result<Self> {
@@ -156,7 +166,7 @@ impl Forest {
     }
 }
 
-fn grow(rows: &[(&Statistics, bool)], growth: &Growth) -> Result<Regressor, Error> {
+fn grow(rows: &[(&Statistics, bool)], growth: Growth) -> Result<Regressor, Error> {
     let by_column = (0..COUNT).flat_map(|column| rows.iter().map(move |(row, _)| row[column]));
     let inputs =
         DenseMatrix::new(rows.len(), COUNT, by_column.collect(), true).map_err(Error::learner)?;
@@ -221,7 +231,7 @@ mod tests {
         let labelled: Vec<_> = rows.iter().map(|row| (row, row[5] > 0.5)).collect();
         grow(
             &labelled,
-            &Growth {
+            Growth {
                 trees: 20,
                 least_leaf: 2,
                 seed: 1,
@@ -250,6 +260,25 @@ mod tests {
         assert_eq!(aggro_linear::strongest(&contributions, 1), [5]);
         let moved = forest.log_odds(&rows[0]) - log_odds(forest.nodes[0].share);
         assert!((contributions.iter().sum::<f32>() - moved).abs() < 1e-3);
+    }
+
+    #[test]
+    fn trees_on_noise_stay_small() {
+        let noise = |row: usize, column: usize| ((row * COUNT + column).pow(2) % 100_003) as f32;
+        let rows: Vec<Statistics> = (0..2_000)
+            .map(|row| std::array::from_fn(|column| noise(row, column)))
+            .collect();
+        let rows: Vec<_> = rows.iter().zip([true, false].into_iter().cycle()).collect();
+        let forest = Forest::fit(
+            &rows,
+            Growth {
+                trees: 3,
+                least_leaf: 1,
+                seed: 0,
+            },
+        )
+        .unwrap();
+        assert!((MOST_NODES..4 * MOST_NODES).contains(&forest.nodes.len()));
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl Judge {
                 .wrapping_add((view * trees) as u64);
             Forest::fit(
                 &rows,
-                &Growth {
+                Growth {
                     trees,
                     least_leaf,
                     seed,

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct StackSettings {
     /// The n-gram SVMs. Their folds and seed give way to those set here.
     pub ngrams: NgramSettings,
-    /// How many trees the forest of the first question has, from 1 to 10,000. A question about
-    /// fewer feeds gets fewer.
+    /// How many trees a forest has, from 1 to 10,000. One for a question about only some of the
+    /// classes gets fewer.
     pub trees: usize,
     /// How many folds give the held-out scores that the members are weighed on.
     pub folds: usize,
