@@ -34,8 +34,8 @@ pub fn forward(
     for slot in 0..blueprint.slots {
         let unit = unit_in(slot, blueprint);
         if unit < hidden {
-            updates[slot] = sigmoid(step.activation(memory, shared, 0usize, UPDATE, unit));
-            let reset = sigmoid(step.activation(memory, shared, 0usize, RESET, unit));
+            updates[slot] = sigmoid(step.activation(&*memory, &*shared, 0usize, UPDATE, unit));
+            let reset = sigmoid(step.activation(&*memory, &*shared, 0usize, RESET, unit));
             let fed = shared[unit];
             shared[unit + hidden] = reset * fed;
             if comptime!(blueprint.taped) {
@@ -53,7 +53,7 @@ pub fn forward(
     for slot in 0..blueprint.slots {
         let unit = unit_in(slot, blueprint);
         if unit < hidden {
-            let candidate = tanh(step.activation(memory, shared, hidden, CANDIDATE, unit));
+            let candidate = tanh(step.activation(&*memory, &*shared, hidden, CANDIDATE, unit));
             let old = units.state[slot];
             units.state[slot] = old + updates[slot] * (candidate - old);
             memory.tape[step.taped(STATE_PLANE, unit)] = units.state[slot];
@@ -98,7 +98,7 @@ pub fn backward(
     for slot in 0..blueprint.slots {
         let unit = unit_in(slot, blueprint);
         if unit < hidden {
-            let of_read = step.passed_back(memory, shared, CANDIDATE, 1usize, unit);
+            let of_read = step.passed_back(&*memory, &*shared, CANDIDATE, 1usize, unit);
             let reset = memory.gates[step.gate(RESET, unit)];
             let fed = memory.tape[step.taped(comptime!(READ_PLANES + RESET), unit)];
             of_resets[slot] = of_read * fed * reset * (1.0 - reset);
@@ -124,7 +124,7 @@ pub fn backward(
         let unit = unit_in(slot, blueprint);
         if unit < hidden {
             units.state[slot] +=
-                step.passed_back(memory, shared, UPDATE, 2usize, unit) * units.mask[slot];
+                step.passed_back(&*memory, &*shared, UPDATE, 2usize, unit) * units.mask[slot];
         }
     }
     sync_cube();

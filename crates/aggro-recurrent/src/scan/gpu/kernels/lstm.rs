@@ -33,10 +33,10 @@ pub fn forward(
     for slot in 0..blueprint.slots {
         let unit = unit_in(slot, blueprint);
         if unit < blueprint.hidden {
-            let input = sigmoid(step.activation(memory, shared, 0usize, INPUT, unit));
-            let forget = sigmoid(step.activation(memory, shared, 0usize, FORGET, unit));
-            let candidate = tanh(step.activation(memory, shared, 0usize, CANDIDATE, unit));
-            let output = sigmoid(step.activation(memory, shared, 0usize, OUTPUT, unit));
+            let input = sigmoid(step.activation(&*memory, &*shared, 0usize, INPUT, unit));
+            let forget = sigmoid(step.activation(&*memory, &*shared, 0usize, FORGET, unit));
+            let candidate = tanh(step.activation(&*memory, &*shared, 0usize, CANDIDATE, unit));
+            let output = sigmoid(step.activation(&*memory, &*shared, 0usize, OUTPUT, unit));
             let old = units.memory[slot];
             units.memory[slot] = forget * old + input * candidate;
             units.state[slot] = output * tanh(units.memory[slot]);
@@ -96,8 +96,8 @@ pub fn backward(
     for slot in 0..blueprint.slots {
         let unit = unit_in(slot, blueprint);
         if unit < hidden {
-            units.state[slot] =
-                step.passed_back(memory, shared, INPUT, blueprint.gates, unit) * units.mask[slot];
+            units.state[slot] = step.passed_back(&*memory, &*shared, INPUT, blueprint.gates, unit)
+                * units.mask[slot];
         }
     }
     sync_cube();
