@@ -8,6 +8,8 @@ mod batches;
 mod checkpoint;
 mod device;
 mod error;
+#[cfg(any(feature = "cpu", feature = "ndarray"))]
+mod in_memory;
 mod loss;
 mod optimizer;
 mod parallel;
@@ -23,6 +25,8 @@ pub use batches::passes;
 pub use checkpoint::remembered;
 pub use device::Device;
 pub use error::{Error, require};
+#[cfg(any(feature = "cpu", feature = "ndarray"))]
+pub use in_memory::InMemory;
 pub use loss::{MAX_CLASSES, Targets, most_likely, probabilities};
 pub use optimizer::Rule;
 pub use parallel::side_by_side;

@@ -1,52 +1,23 @@
-//! The scan on the processor: burn-flex and burn-ndarray lend their values to the SIMD kernels.
-
-use std::borrow::Cow;
+//! The scan on the processor, where burn-flex and burn-ndarray run the SIMD kernels.
 
 use aggro_kernels::Scan;
+use aggro_neural::InMemory;
+use burn::backend::TensorMetadata;
 use burn::backend::tensor::FloatTensor;
-use burn::backend::{Backend, TensorMetadata};
 use burn::tensor::TensorData;
 
 use super::{Plan, ScanBackend};
 
-const ALL_F32: &str = "every tensor here holds f32";
-
-/// A backend whose tensors are in the processor's memory.
-pub(super) trait InMemory: Backend {
-    /// Row-major, and copied only if the tensor is not.
-    fn floats(tensor: &FloatTensor<Self>) -> Cow<'_, [f32]>;
-}
+/// `InMemory` is another crate's trait, so a blanket impl over it could overlap the others.
+trait Simd: InMemory {}
 
 #[cfg(feature = "cpu")]
-impl InMemory for burn::backend::Flex {
-    fn floats(tensor: &FloatTensor<Self>) -> Cow<'_, [f32]> {
-        match tensor.as_slice() {
-            Some(values) => values.into(),
-            None => tensor
-                .to_contiguous()
-                .as_slice()
-                .expect(ALL_F32)
-                .to_vec()
-                .into(),
-        }
-    }
-}
+impl Simd for burn::backend::Flex {}
 
 #[cfg(feature = "ndarray")]
-impl InMemory for burn::backend::NdArray {
-    fn floats(tensor: &FloatTensor<Self>) -> Cow<'_, [f32]> {
-        let burn::backend::ndarray::NdArrayTensor::F32(storage) = tensor else {
-            unreachable!("{ALL_F32}")
-        };
-        let view = storage.view();
-        match view.to_slice() {
-            Some(values) => values.into(),
-            None => view.iter().copied().collect(),
-        }
-    }
-}
+impl Simd for burn::backend::NdArray {}
 
-impl<B: InMemory> ScanBackend for B {
+impl<B: Simd> ScanBackend for B {
     fn scan(source: FloatTensor<B>, recurrent: FloatTensor<B>, plan: Plan) -> FloatTensor<B> {
         let output = kernel::<B>(&plan, &recurrent).forward(&B::floats(&source), &plan.batch);
         let shape = [plan.batch.len(), plan.layer.output_width()];
