@@ -23,7 +23,7 @@
 //! majority vote.
 //!
 //! The features `cpu`, `ndarray` and `wgpu` each add a [`Device`]. The network is written once for
-//! all three; on `cpu` its operations are fused SIMD kernels that compute no padding.
+//! all three; on the first two its operations are fused SIMD kernels that compute no padding.
 
 mod checkpoint;
 mod config;

@@ -78,7 +78,7 @@ impl BertModel {
             .map(|of_document| vec![Vec::new(); of_document.len()])
             .collect();
         for (head, mut queue) in self.heads.iter().zip(queues) {
-            // Backends other than Flex pad a pass to its longest sequence.
+            // A GPU pads neighbouring sequences to the longest of them.
             queue.sort_by_key(|&at| tokens(at).len());
             let score = |pass: &[(usize, usize)]| {
                 let pass: Vec<_> = pass.iter().map(|&at| tokens(at)).collect();

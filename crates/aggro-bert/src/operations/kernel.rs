@@ -2,12 +2,13 @@
 
 use std::fmt::Debug;
 
+use aggro_neural::InMemory;
 use burn::backend::autodiff::checkpoint::base::Checkpointer;
 use burn::backend::autodiff::checkpoint::strategy::NoCheckpointing;
 use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
-use burn::backend::flex::FlexTensor;
-use burn::backend::{Autodiff, Flex, TensorMetadata};
+use burn::backend::tensor::FloatTensor;
+use burn::backend::{Autodiff, DispatchKindConversion, DispatchTensor, TensorMetadata};
 use burn::prelude::*;
 
 use super::Operation;
@@ -37,81 +38,90 @@ pub(crate) trait Kernel<const INPUTS: usize>:
     ) -> [Vec<f32>; INPUTS];
 }
 
-/// Runs the fused form on Flex, and the plain one elsewhere.
+/// Runs the fused form on the processor, and the plain one elsewhere.
 pub(crate) fn run<const INPUTS: usize>(
     kernel: impl Kernel<INPUTS>,
     inputs: [Tensor<2>; INPUTS],
 ) -> Tensor<2> {
-    let on_flex = |input: &Tensor<2>| {
-        Some(
-            input
-                .clone()
-                .without_autodiff()
-                .try_into_primitive::<Flex>()
-                .ok()?
-                .to_contiguous(),
-        )
+    #[cfg(feature = "cpu")]
+    if let Some(output) = run_on::<burn::backend::Flex, INPUTS>(&kernel, &inputs) {
+        return output;
+    }
+    #[cfg(feature = "ndarray")]
+    #[expect(deprecated, reason = "burn 0.22 still ships it")]
+    if let Some(output) = run_on::<burn::backend::NdArray, INPUTS>(&kernel, &inputs) {
+        return output;
+    }
+    kernel.plain(inputs)
+}
+
+/// Gives nothing if the inputs are on another backend.
+fn run_on<B: InMemory, const INPUTS: usize>(
+    kernel: &impl Kernel<INPUTS>,
+    inputs: &[Tensor<2>; INPUTS],
+) -> Option<Tensor<2>>
+where
+    DispatchTensor: DispatchKindConversion<B> + DispatchKindConversion<Autodiff<B>>,
+{
+    let primitive = |input: &Tensor<2>| {
+        input
+            .clone()
+            .without_autodiff()
+            .try_into_primitive::<B>()
+            .ok()
     };
-    let Some(values) = all(inputs.iter().map(on_flex)) else {
-        return kernel.plain(inputs);
-    };
+    let primitives: [_; INPUTS] = all(inputs.iter().map(primitive))?;
     let forward = |kept| {
-        let views = values.each_ref().map(view);
-        let output = kernel.forward(views, kept);
-        let shape = [views[0].rows, output.len() / views[0].rows];
-        FlexTensor::from_data(TensorData::new(output, shape))
+        let output = lend::<B, _, INPUTS>(&primitives, |inputs| kernel.forward(inputs, kept));
+        let [rows, _] = inputs[0].dims();
+        let shape = [rows, output.len() / rows];
+        B::float_from_data(TensorData::new(output, shape), &primitives[0].device())
     };
     if !inputs.iter().any(Tensor::is_autodiff) {
-        return Tensor::from_primitive::<Flex>(forward(None));
+        return Some(Tensor::from_primitive::<B>(forward(None)));
     }
 
     let node = |input: &Tensor<2>| {
-        Some(
-            input
-                .clone()
-                .autodiff()
-                .try_into_primitive::<Autodiff<Flex>>()
-                .ok()?
-                .into_parts()
-                .1,
-        )
+        let tracked = input.clone().autodiff().try_into_primitive::<Autodiff<B>>();
+        Some(tracked.ok()?.into_parts().1)
     };
-    let Some(nodes) = all(inputs.iter().map(node)) else {
-        return kernel.plain(inputs);
-    };
-    let output = match Step(kernel.clone())
-        .prepare::<NoCheckpointing>(nodes)
-        .compute_bound()
-        .stateful()
-    {
+    let nodes = all(inputs.iter().map(node))?;
+    let step = Backward::<B, INPUTS>::prepare::<NoCheckpointing>(Step(kernel.clone()), nodes);
+    let output = match step.compute_bound().stateful() {
         OpsKind::Tracked(step) => {
             let mut kept = Vec::new();
             let output = forward(Some(&mut kept));
-            step.finish((values, kept), output)
+            step.finish((primitives, kept), output)
         }
         OpsKind::UnTracked(step) => step.finish(forward(None)),
     };
-    Tensor::from_primitive::<Autodiff<Flex>>(output)
+    Some(Tensor::from_primitive::<Autodiff<B>>(output))
 }
 
 fn all<T, const COUNT: usize>(items: impl Iterator<Item = Option<T>>) -> Option<[T; COUNT]> {
     items.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-fn view(contiguous: &FlexTensor) -> Input<'_> {
-    let [rows, columns] = contiguous.shape().dims();
-    Input {
-        values: contiguous.as_slice().expect("every tensor here holds f32"),
-        rows,
-        columns,
-    }
+fn lend<B: InMemory, T, const INPUTS: usize>(
+    tensors: &[FloatTensor<B>; INPUTS],
+    borrower: impl FnOnce([Input<'_>; INPUTS]) -> T,
+) -> T {
+    let values = tensors.each_ref().map(B::floats);
+    borrower(std::array::from_fn(|index| {
+        let [rows, columns] = tensors[index].shape().dims();
+        Input {
+            values: &values[index],
+            rows,
+            columns,
+        }
+    }))
 }
 
 #[derive(Debug)]
 struct Step<K>(K);
 
-impl<K: Kernel<INPUTS>, const INPUTS: usize> Backward<Flex, INPUTS> for Step<K> {
-    type State = ([FlexTensor; INPUTS], Vec<f32>);
+impl<B: InMemory, K: Kernel<INPUTS>, const INPUTS: usize> Backward<B, INPUTS> for Step<K> {
+    type State = ([FloatTensor<B>; INPUTS], Vec<f32>);
 
     fn backward(
         self,
@@ -120,20 +130,16 @@ impl<K: Kernel<INPUTS>, const INPUTS: usize> Backward<Flex, INPUTS> for Step<K> 
         _: &mut Checkpointer,
     ) {
         let (inputs, kept) = ops.state;
-        let of_output = gradients.consume::<Flex>(&ops.node).to_contiguous();
+        let of_output = gradients.consume::<B>(&ops.node);
         let wanted = ops.parents.each_ref().map(Option::is_some);
-        let of_inputs = self.0.backward(
-            inputs.each_ref().map(view),
-            &kept,
-            view(&of_output).values,
-            wanted,
-        );
+        let of_inputs = lend::<B, _, INPUTS>(&inputs, |inputs| {
+            self.0
+                .backward(inputs, &kept, &B::floats(&of_output), wanted)
+        });
         for ((parent, input), gradient) in ops.parents.into_iter().zip(inputs).zip(of_inputs) {
             if let Some(parent) = parent {
-                gradients.register::<Flex>(
-                    parent.id,
-                    FlexTensor::from_data(TensorData::new(gradient, input.shape())),
-                );
+                let gradient = TensorData::new(gradient, input.shape());
+                gradients.register::<B>(parent.id, B::float_from_data(gradient, &input.device()));
             }
         }
     }

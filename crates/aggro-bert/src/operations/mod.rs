@@ -1,18 +1,19 @@
 //! The three operations that a layer is made of, on a row for each token of a batch.
 //!
-//! On Flex each is one SIMD kernel with its own backward pass. Other backends run it as the plain
+//! On the processor each is one SIMD kernel with its own backward pass. A GPU runs it as the plain
 //! tensor operations here.
 
-#[cfg(feature = "cpu")]
+#[cfg(any(feature = "cpu", feature = "ndarray"))]
 mod fused;
-#[cfg(feature = "cpu")]
+#[cfg(any(feature = "cpu", feature = "ndarray"))]
 mod kernel;
+mod padded;
 
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::{Arc, OnceLock};
 
 use aggro_kernels::transformer::{Activation, Dropout, Weights};
 use burn::prelude::*;
-use burn::tensor::activation::{gelu, softmax};
 
 /// A dense layer's weights as the SIMD kernels want them, packed at first use.
 pub(crate) type Packed = Arc<OnceLock<Weights>>;
@@ -22,10 +23,10 @@ pub(crate) trait Operation<const INPUTS: usize> {
     fn plain(&self, inputs: [Tensor<2>; INPUTS]) -> Tensor<2>;
 }
 
-#[cfg(feature = "cpu")]
+#[cfg(any(feature = "cpu", feature = "ndarray"))]
 pub(crate) use kernel::run;
 
-#[cfg(not(feature = "cpu"))]
+#[cfg(not(any(feature = "cpu", feature = "ndarray")))]
 pub(crate) fn run<const INPUTS: usize>(
     operation: impl Operation<INPUTS>,
     inputs: [Tensor<2>; INPUTS],
@@ -39,7 +40,7 @@ pub(crate) struct Dense {
     pub activation: Activation,
     /// For weights that no longer change.
     #[cfg_attr(
-        not(feature = "cpu"),
+        not(any(feature = "cpu", feature = "ndarray")),
         expect(dead_code, reason = "only the kernels read it")
     )]
     pub packed: Option<Packed>,
@@ -50,7 +51,8 @@ impl Operation<3> for Dense {
         let sums = inputs.matmul(weight.transpose()) + bias;
         match self.activation {
             Activation::Identity => sums,
-            Activation::Gelu => gelu(sums),
+            // On a GPU, burn's own `gelu` walks back through the tanh approximation, 1e-3 away.
+            Activation::Gelu => ((sums.clone() * FRAC_1_SQRT_2).erf() + 1.0) * sums * 0.5,
         }
     }
 }
@@ -76,51 +78,4 @@ pub(crate) struct Attention {
     pub heads: usize,
     pub lengths: Vec<usize>,
     pub dropout: Option<Dropout>,
-}
-
-impl Operation<1> for Attention {
-    /// Pads every sequence to the longest with copies of its last token, which get no weight.
-    fn plain(&self, [inputs]: [Tensor<2>; 1]) -> Tensor<2> {
-        let (device, width) = (inputs.device(), inputs.dims()[1] / 3);
-        let (count, heads, size) = (self.lengths.len(), self.heads, width / self.heads);
-        let longest = self.lengths.iter().copied().max().unwrap_or(0);
-        let (mut padded, mut real, mut barred) = (Vec::new(), Vec::new(), Vec::new());
-        for &length in &self.lengths {
-            let (first, first_padded) = (real.len(), padded.len());
-            padded.extend((0..longest).map(|place| first + place.min(length - 1)));
-            real.extend(first_padded..first_padded + length);
-            barred.extend((0..longest).map(|place| if place < length { 0f32 } else { -1e30 }));
-        }
-        let indices = |rows: &[usize]| {
-            let rows: Vec<_> = rows.iter().map(|&row| row as i32).collect();
-            Tensor::<1, Int>::from_ints(rows.as_slice(), &device)
-        };
-
-        let inputs = inputs.select(0, indices(&padded));
-        let [queries, keys, values] = [0, 1, 2].map(|part| {
-            let part = inputs.clone().narrow(1, part * width, width);
-            part.reshape([count, longest, heads, size]).swap_dims(1, 2)
-        });
-        let barred =
-            Tensor::<4>::from_data(TensorData::new(barred, [count, 1, 1, longest]), &device);
-        let mut weights = softmax(
-            queries.matmul(keys.transpose()) / (size as f32).sqrt() + barred,
-            3,
-        );
-        if let Some(dropout) = self.dropout {
-            let mut kept = vec![1.0; count * heads * longest * longest];
-            for (row, kept) in kept.chunks_mut(longest).enumerate() {
-                let (sequence, head, place) =
-                    (row / longest / heads, row / longest % heads, row % longest);
-                dropout.apply(padded[sequence * longest + place], head, kept);
-            }
-            let kept = TensorData::new(kept, weights.shape());
-            weights = weights * Tensor::from_data(kept, &device);
-        }
-        let read = weights
-            .matmul(values)
-            .swap_dims(1, 2)
-            .reshape([count * longest, width]);
-        read.select(0, indices(&real))
-    }
 }
