@@ -112,7 +112,7 @@ fn a_bigru_learns_on_each_device_and_its_file_scores_the_same_on_all() {
         .collect();
     for device in devices() {
         let mut settings = BiGruSettings::default();
-        (settings.hidden, settings.epochs, settings.batch_size) = (12, 12, 16);
+        (settings.hidden, settings.epochs, settings.batch_size) = (12, 20, 16);
         (settings.learning_rate, settings.validation_share) = (0.02, 0.25);
         settings.device = device;
         let model = settings
@@ -200,6 +200,37 @@ fn a_hierarchy_learns_on_each_device_and_its_file_scores_the_same_on_all() {
             );
         }
     }
+}
+
+/// At 3 KiB a word, these words' gate inputs overflow the 128 MiB buffers of a small adapter.
+#[cfg(feature = "wgpu")]
+#[test]
+#[ignore = "takes two minutes on a software adapter"]
+fn a_batch_of_more_words_than_a_buffer_holds_is_scored() {
+    let mut settings = BiGruSettings::default();
+    (settings.epochs, settings.validation_share) = (1, 0.0);
+    let model = settings
+        .fit(
+            &SIGNS,
+            &[0, 1],
+            2,
+            Some(&vectors()),
+            &[],
+            &Progress::default(),
+        )
+        .unwrap();
+    let word = |number: usize| -> String {
+        let syllable = |place: u32| {
+            ["ba", "de", "fi", "go", "lu", "ma", "ne", "pi"][number / 8usize.pow(place) % 8]
+        };
+        (0..6).map(syllable).collect()
+    };
+    let words: Vec<_> = (0..45_000).map(word).collect();
+    let texts: Vec<_> = words.chunks(450).map(|words| words.join(" ")).collect();
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    let expected = model.probabilities(&texts);
+    let found = model.on(Device::Gpu).unwrap().probabilities(&texts);
+    assert_same(&found, &expected, Device::default(), Device::Gpu);
 }
 
 /// The choice of adapter is read once, from the environment, so this runs itself again.
