@@ -115,10 +115,16 @@ impl BiGruModel {
             .flat_map(|text| self.profiles.one_hots(text))
             .collect();
         let opinion = |(network, projections): (&BiGru, &Projections)| {
-            let gru = &network.gru;
-            let projected = projections.of(&words, &self.lexicon, gru);
-            let projected = matrix(projected, gru.layer.gate_width(), &gru.input.device());
-            probabilities(network.logits(projected, batch.clone(), profiles.clone(), |dense| dense))
+            let (gru, mut batch) = (&network.gru, batch.clone());
+            let source = if self.settings.device == Device::Gpu {
+                // The scan projects the vectors on the device, in pieces that fit its buffers.
+                batch.features = Some(projections.inputs(&words, &self.lexicon));
+                gru.input.val()
+            } else {
+                let projected = projections.of(&words, &self.lexicon, gru);
+                matrix(projected, gru.layer.gate_width(), &gru.input.device())
+            };
+            probabilities(network.logits(source, batch, profiles.clone(), |dense| dense))
         };
         let opinions: Vec<_> = self
             .networks

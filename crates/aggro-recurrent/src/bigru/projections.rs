@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use aggro_kernels::Features;
 use aggro_neural::{matrix, values};
 
 use super::lexicon::Lexicon;
@@ -62,6 +63,22 @@ impl Projections {
             });
         }
         inputs
+    }
+
+    /// The words' rows before projection, for a scan that projects them itself.
+    pub fn inputs(&self, words: &[Word<'_>], lexicon: &Lexicon) -> Features {
+        let mut rows = Vec::new();
+        for word in words {
+            match *word {
+                Word::Numbered(number) => lexicon.push_number(self.network, number, &mut rows),
+                Word::Unseen(text) => lexicon.push_unseen(text, &mut rows),
+            }
+        }
+        Features {
+            table: rows.into(),
+            width: lexicon.width(),
+            masks: None,
+        }
     }
 
     fn block(&self, block: usize, lexicon: &Lexicon, gru: &Recurrence) -> &[f32] {
