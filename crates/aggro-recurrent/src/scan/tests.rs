@@ -198,11 +198,10 @@ fn a_batch_of_empty_sequences_gives_zeros() {
     }
 }
 
-/// Each step of this layer is several iterations of the shader's loops.
 #[test]
-fn a_sequence_of_more_iterations_than_a_shader_may_loop_agrees() {
-    let layer = layer(Cell::Gru, 32, true, Readout::Last);
-    Case::new(layer, Inputs::Projected, &[8_000, 3]).check_on_every_device();
+fn a_sequence_of_more_steps_than_a_shader_may_loop_agrees() {
+    let layer = layer(Cell::Gru, 2, false, Readout::Last);
+    Case::new(layer, Inputs::Projected, &[70_000, 3]).check_on_every_device();
 }
 
 #[test]

@@ -63,10 +63,8 @@ pub fn read_out(
         if states.position + count == length {
             output[ABSOLUTE_POS] += states.tape[first + (count - 1) * hidden];
         }
-        if comptime!(blueprint.directions == 2) {
-            if states.position == 0 {
-                output[ABSOLUTE_POS] += states.tape[reversed + first];
-            }
+        if states.position == 0 && comptime!(blueprint.directions == 2) {
+            output[ABSOLUTE_POS] += states.tape[reversed + first];
         }
     }
 }
