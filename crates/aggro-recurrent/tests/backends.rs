@@ -17,6 +17,10 @@ const FILLERS: [&str; 8] = ["hoy", "el", "perro", "mira", "casa", "que", "otra",
 /// The word that tells each class.
 const SIGNS: [&str; 2] = ["gracias", "cállate"];
 
+/// The variable that picks an adapter.
+#[cfg(feature = "wgpu")]
+const CHOICE: &str = "CUBECL_WGPU_DEFAULT_DEVICE";
+
 fn devices() -> impl Iterator<Item = Device> {
     Device::ALL
         .iter()
@@ -233,11 +237,18 @@ fn a_batch_of_more_words_than_a_buffer_holds_is_scored() {
     assert_same(&found, &expected, Device::default(), Device::Gpu);
 }
 
+#[cfg(feature = "wgpu")]
+#[test]
+fn a_software_adapter_comes_with_a_notice() {
+    if std::env::var(CHOICE).as_deref() == Ok("Cpu") {
+        assert!(Device::Gpu.notice().unwrap().contains("no real GPU"));
+    }
+}
+
 /// The choice of adapter is read once, from the environment, so this runs itself again.
 #[cfg(feature = "wgpu")]
 #[test]
 fn an_absent_gpu_is_an_error_that_says_what_to_do() {
-    const CHOICE: &str = "CUBECL_WGPU_DEFAULT_DEVICE";
     const ABSENT: &str = "VirtualGpu(99)";
     if std::env::var(CHOICE).as_deref() == Ok(ABSENT) {
         let mut settings = BiGruSettings::default();
