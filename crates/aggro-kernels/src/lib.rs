@@ -1,5 +1,5 @@
-//! SIMD kernels on plain slices: recurrent scans, forward and backward, and the inner loop of
-//! word-vector training.
+//! SIMD kernels on plain slices: recurrent scans, forward and backward, a transformer's layers,
+//! AdamW, and the inner loop of word-vector training.
 //!
 //! Each kernel is written once over the instruction set, and the best one that the processor has
 //! (AVX-512, AVX2 with FMA, NEON, or a portable one) is chosen at run time, with no build flag.
@@ -32,4 +32,6 @@ pub mod word2vec;
 
 pub use adam::{AdamStep, squared_norm};
 pub use instructions::InstructionSet;
-pub use scan::{Batch, Cell, Features, Gradients, Layer, Purpose, Readout, Scan};
+pub use scan::{
+    Batch, Cell, Features, Gradients, Layer, Purpose, Readout, Scan, release_scan_buffers,
+};

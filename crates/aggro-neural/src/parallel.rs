@@ -31,9 +31,7 @@ pub fn side_by_side<T: Send>(
                 .build()
                 .ok()
         };
-        let pools: Vec<_> = iter::from_fn(pool)
-            .take(if lanes > 1 { lanes } else { 0 })
-            .collect();
+        let pools: Vec<_> = iter::from_fn(pool).take(lanes).collect();
         if pools.is_empty() {
             results.push(train(first));
             continue;
@@ -60,6 +58,7 @@ pub fn side_by_side<T: Send>(
         round.sort_by_key(|&(number, _)| number);
         results.extend(round.into_iter().map(|(_, result)| result));
     }
+    aggro_kernels::release_scan_buffers();
     results
 }
 

@@ -10,6 +10,11 @@ pub enum Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// The length of all its texts, in bytes.
+    pub fn bytes(self) -> usize {
+        self.tweets().map(str::len).sum()
+    }
+
     /// The document's texts, in order.
     pub fn tweets(self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
         let count = match self {

@@ -1,6 +1,5 @@
 //! A copy of a text with some ranges replaced, which remembers where each byte came from.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -27,8 +26,7 @@ impl Rewrite {
         if source[range.clone()] == *with {
             return;
         }
-        self.output
-            .reserve(source.len().saturating_sub(self.output.len()));
+
         self.output.push_str(&source[self.consumed()..range.start]);
         let start = self.output.len();
         self.output.push_str(with);
@@ -45,14 +43,6 @@ impl Rewrite {
         }
         self.output.push_str(&source[self.consumed()..]);
         Some(&self.output)
-    }
-
-    /// The text, rewritten or as it was.
-    pub(crate) fn into_text(mut self, source: &str) -> Cow<'_, str> {
-        match self.finish(source) {
-            Some(_) => self.output.into(),
-            None => source.into(),
-        }
     }
 
     /// Turns ascending, non-empty ranges of the output into the ranges that they came from.

@@ -22,12 +22,13 @@ use self::forward::{Forward, Pass};
 use self::group::Group;
 pub use self::layer::{Cell, Layer, Readout};
 use self::tape::Tape;
+pub use self::tape::release_scan_buffers;
 use crate::matrix::Matrix;
 use crate::{InstructionSet, pairs};
 
-/// The most gate values that a forward pass keeps. More would leave the cache, and fetching them
-/// would take as long as computing them again.
-const MOST_KEPT_GATES: usize = 1 << 20;
+/// The most gate values that a forward pass keeps. A larger batch computes them again, which bounds
+/// its memory.
+const MOST_KEPT_GATES: usize = 3 << 20;
 
 /// A recurrent layer with its weights packed, ready for any number of batches.
 ///

@@ -1,16 +1,23 @@
 //! The record of a forward pass, and its reuse.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Layer;
 use crate::matrix::Matrix;
 
-/// The most that each thread keeps in spare tapes.
-const SPARE_BYTES: usize = 32 << 20;
+const MOST_SPARE_BYTES: usize = 256 << 20;
+const MOST_SPARES: usize = 64;
 
-thread_local! {
-    /// A fresh tape comes from the system a page at a time, which took a fifth of a training step.
-    static SPARE: RefCell<Vec<Tape>> = const { RefCell::new(Vec::new()) };
+/// A fresh tape comes from the system a page at a time, which took a fifth of a training step.
+/// All threads share them, since the one that frees a tape is often not the one that needs one.
+fn spares() -> MutexGuard<'static, Vec<Tape>> {
+    static SPARES: Mutex<Vec<Tape>> = Mutex::new(Vec::new());
+    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Frees the buffers, up to 256 MiB, that scans keep for their next pass. Call it after training.
+pub fn release_scan_buffers() {
+    spares().clear();
 }
 
 /// What the steps of one direction computed: a row for each token when a backward pass follows,
@@ -34,13 +41,15 @@ impl Tape {
     /// It may hold an earlier pass's values: a step writes each of its rows before reading it.
     pub fn new(layer: &Layer, rows: usize, feature_width: usize) -> Self {
         let widths = [layer.gates() * layer.units(), layer.units(), feature_width];
-        let spare = SPARE.with_borrow_mut(|spare| {
-            let fits = |tape: &Self| tape.rows >= rows && tape.widths() == widths;
-            spare
-                .iter()
-                .rposition(fits)
-                .map(|index| spare.remove(index))
-        });
+        let spare = {
+            let mut spares = spares();
+            let fitting = (0..spares.len())
+                .rev()
+                .filter(|&at| spares[at].rows >= rows && spares[at].widths() == widths);
+            fitting
+                .min_by_key(|&at| spares[at].rows)
+                .map(|at| spares.remove(at))
+        };
         spare.unwrap_or_else(|| {
             let rows = rows.next_multiple_of(rows.div_ceil(8).next_power_of_two());
             let [gates, fed, features] = widths.map(|width| Matrix::zeros(rows, width));
@@ -56,14 +65,15 @@ impl Tape {
         })
     }
 
-    /// Leaves it for this thread's next pass, in place of the oldest spares if need be.
+    /// Leaves it for a later pass, in place of the oldest spares if need be.
     pub fn recycle(self) {
-        SPARE.with_borrow_mut(|spare| {
-            spare.push(self);
-            while spare.len() > 16 || spare.iter().map(Self::bytes).sum::<usize>() > SPARE_BYTES {
-                spare.remove(0);
-            }
-        });
+        let mut spares = spares();
+        spares.push(self);
+        while spares.len() > MOST_SPARES
+            || spares.iter().map(Self::bytes).sum::<usize>() > MOST_SPARE_BYTES
+        {
+            spares.remove(0);
+        }
     }
 
     fn widths(&self) -> [usize; 3] {

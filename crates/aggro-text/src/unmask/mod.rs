@@ -4,6 +4,7 @@ mod letters;
 mod pieces;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -24,6 +25,18 @@ const LONGEST_WORD: usize = 32;
 const SHORTEST_SPACED: usize = 3;
 /// The most words that a masked one is compared with.
 const MOST_CANDIDATES: usize = 500;
+
+#[derive(Default)]
+struct Scratch {
+    out: Rewrite,
+    plain: String,
+    /// The single letters that have come in a row.
+    letters: Vec<Range<usize>>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
 
 /// Rewrites each word of a text as the known word that it stands for.
 ///
@@ -131,29 +144,41 @@ impl Unmasker {
 
     /// The text with each word in its usual spelling.
     pub fn unmask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut rewrite = Rewrite::default();
-        self.rewrite(text, &mut rewrite);
-        rewrite.into_text(text)
+        SCRATCH.with_borrow_mut(|scratch| {
+            self.rewrite(text, scratch);
+            scratch
+                .out
+                .finish(text)
+                .map_or(text.into(), |changed| changed.to_owned().into())
+        })
     }
 
     /// Turns ascending, non-empty byte ranges of [`unmask`](Self::unmask)'s result into those of
     /// `text` that they came from.
     pub fn trace<'a>(&self, text: &str, spans: impl Iterator<Item = &'a mut Range<usize>>) {
-        let mut rewrite = Rewrite::default();
-        self.rewrite(text, &mut rewrite);
-        rewrite.restore(spans);
+        let mut scratch = Scratch::default();
+        self.rewrite(text, &mut scratch);
+        scratch.out.restore(spans);
     }
 
-    fn rewrite(&self, text: &str, out: &mut Rewrite) {
-        let mut plain = String::with_capacity(LONGEST_WORD);
-        let mut letters: Vec<Range<usize>> = Vec::new();
+    fn rewrite(
+        &self,
+        text: &str,
+        Scratch {
+            out,
+            plain,
+            letters,
+        }: &mut Scratch,
+    ) {
+        out.clear();
+        letters.clear();
         let may_be_stretched = has_triple_letter(text);
         for_each_piece(text, |piece, is_ascii_word| {
             let written = &text[piece.clone()];
             let is_letter =
                 written.len() == 1 || (!is_ascii_word && written.chars().nth(1).is_none());
-            if !letters.is_empty() && !(is_letter && continues(text, &letters, &piece)) {
-                self.join(text, &letters, &mut plain, out);
+            if !letters.is_empty() && !(is_letter && continues(text, letters, &piece)) {
+                self.join(text, letters, plain, out);
                 letters.clear();
             }
             if is_letter {
@@ -161,12 +186,12 @@ impl Unmasker {
             } else if (!is_ascii_word
                 || self.respelt[sketch(written)]
                 || (may_be_stretched && has_triple_letter(written)))
-                && let Some(word) = self.usual(written, &mut plain)
+                && let Some(word) = self.usual(written, plain)
             {
                 out.replace(text, piece, &in_case_of(written, word));
             }
         });
-        self.join(text, &letters, &mut plain, out);
+        self.join(text, letters, plain, out);
     }
 
     /// The usual spelling of a word, unless it is written so already or is beyond help.
