@@ -48,8 +48,7 @@ impl Shared {
         let mut pending = self.wait_while(|pending| {
             pending.records.len() >= BATCH_RECORDS || pending.bytes >= BATCH_BYTES
         });
-        pending.bytes +=
-            record.id().len() + record.document().tweets().map(str::len).sum::<usize>();
+        pending.bytes += record.id().len() + record.document().bytes();
         pending.records.push(record);
         if pending.records.len() == 1 {
             self.changed.notify_all();

@@ -85,7 +85,7 @@ impl<R: Recipe> Config<R> {
     /// Trains a [`Detector`](crate::Detector) on [`Tweets`](crate::Tweets), or a
     /// [`Profiler`](crate::Profiler) on [`Feeds`](crate::Feeds), on rayon's current pool.
     pub fn fit<D: Labelled>(&self, data: &D) -> Result<D::Fitted> {
-        let (documents, examples) = data.examples();
+        let (documents, examples) = data.examples()?;
         let (labels, classes) = self.labels_of(&documents, examples)?;
         labels.require_each(self.recipe.examples_needed(), "training this model")?;
         let model = self.fit_classes(&documents, &classes, labels, &self.listener())?;

@@ -51,7 +51,7 @@ impl<R: Recipe> Config<R> {
     ///
     /// Every label needs at least as many examples as there are folds.
     pub fn cross_validate(&self, data: &impl Labelled, folds: Folds) -> Result<CrossValidation> {
-        let (documents, examples) = data.examples();
+        let (documents, examples) = data.examples()?;
         let (labels, classes) = self.labels_of(&documents, examples)?;
         let (Folds::Stratified(count) | Folds::ByLine(count)) = folds;
         labels.require_each(count, &format!("cross-validation in {count} folds"))?;

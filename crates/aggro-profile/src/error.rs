@@ -65,6 +65,20 @@ pub enum Error {
     /// Every label was named as aggressive.
     #[error("every label was named as aggressive; leave out at least one")]
     AllAggressive,
+    /// A tweet or a feed is past its limit.
+    #[error(
+        "the {what} {id:?} has {bytes} bytes of text, and the limit is {limit}; cut it into parts"
+    )]
+    TooLong {
+        /// `tweet` or `feed`.
+        what: &'static str,
+        /// Its id.
+        id: String,
+        /// Its length.
+        bytes: usize,
+        /// [`MAX_TWEET_BYTES`](crate::MAX_TWEET_BYTES) or [`MAX_FEED_BYTES`](crate::MAX_FEED_BYTES).
+        limit: usize,
+    },
     /// No threshold gives the precision that was asked for.
     #[error(
         "on the held-out tweets no threshold gives a precision of {wanted}, and the most is \

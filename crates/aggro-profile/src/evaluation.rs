@@ -85,7 +85,7 @@ impl Model {
     }
 
     pub(crate) fn score(&self, data: &impl Labelled) -> Result<Scored> {
-        let (documents, labels) = data.examples();
+        let (documents, labels) = data.examples()?;
         self.check_readable(&documents)?;
         let truth: Option<Vec<usize>> = labels
             .iter()
@@ -120,7 +120,7 @@ impl Model {
         aggressive: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Scored> {
         self.labels.require_aggressive()?;
-        let (documents, labels) = data.examples();
+        let (documents, labels) = data.examples()?;
         self.check_readable(&documents)?;
         let (names, classes) = encode_labels(labels);
         let named: Vec<String> = aggressive.into_iter().map(Into::into).collect();

@@ -17,7 +17,7 @@ impl Model {
     /// A network has no weight for each feature, so it scores the record again without each token
     /// of a tweet, or each tweet of a feed. That costs up to 100 predictions.
     pub fn explain(&self, record: &Record, limit: usize) -> Result<Vec<Evidence>> {
-        self.check_readable(&[record.document()])?;
+        self.documents_of(std::slice::from_ref(record))?;
         Ok(self.explain_document(record.document(), limit))
     }
 

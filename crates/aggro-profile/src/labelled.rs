@@ -3,7 +3,8 @@
 use aggro_corpus::{Corpus, Feeds, Tweets};
 use aggro_text::Document;
 
-use crate::{Detector, Model, Profiler};
+use crate::limits::check_lengths;
+use crate::{Detector, Model, Profiler, Result};
 
 /// Data to train or score on: [`Tweets`], [`Feeds`], or a [`Corpus`] that is either.
 pub trait Labelled: sealed::Examples {
@@ -21,7 +22,8 @@ pub(crate) mod sealed {
     pub struct Private;
 
     pub trait Examples {
-        fn examples(&self) -> (Vec<Document<'_>>, &[String]);
+        /// The documents and their labels, unless one is too long.
+        fn examples(&self) -> crate::Result<(Vec<Document<'_>>, &[String])>;
 
         fn example_ids(&self) -> Vec<&str>;
     }
@@ -30,8 +32,10 @@ pub(crate) mod sealed {
 macro_rules! labelled {
     ($data:ty => $fitted:ty, $wrap:expr) => {
         impl sealed::Examples for $data {
-            fn examples(&self) -> (Vec<Document<'_>>, &[String]) {
-                (self.documents(), self.labels())
+            fn examples(&self) -> Result<(Vec<Document<'_>>, &[String])> {
+                let documents = self.documents();
+                check_lengths(&documents, |place| self.ids()[place].to_owned())?;
+                Ok((documents, self.labels()))
             }
 
             fn example_ids(&self) -> Vec<&str> {

@@ -66,7 +66,9 @@
 //! # Threads and untrusted input
 //!
 //! A fitted model is immutable, `Send + Sync`, and holds all that it needs. Batches and training
-//! run on rayon's current pool. Any text can be scored, and a damaged file gives an [`Error`].
+//! run on rayon's current pool. A damaged file gives an [`Error`], and so does text past
+//! [`MAX_TWEET_BYTES`] or [`MAX_FEED_BYTES`] wherever a call can fail. [`Detector::detect`] and
+//! [`Profiler::profile`] score any text, in time and memory that grow with its length.
 //!
 //! # Features
 //!
@@ -89,6 +91,7 @@ mod kinds;
 mod labelled;
 mod labels;
 mod lesson;
+mod limits;
 mod meaning;
 mod model;
 mod omission;
@@ -110,6 +113,7 @@ pub use kinds::{BestConfig, HandcraftedConfig, NgramConfig};
 pub use kinds::{BiGruConfig, HierarchicalConfig};
 pub use labelled::Labelled;
 pub use labels::MAX_LABELS;
+pub use limits::{MAX_FEED_BYTES, MAX_TWEET_BYTES};
 pub use model::{DEFAULT_MIN_TOKENS, Model, Role, Summary};
 pub use omission::Span;
 pub use prediction::{Prediction, Profile, Verdict};

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::classifier::{Engine, each};
 use crate::labels::Labels;
+use crate::limits::check_lengths;
 use crate::{Error, Kind, Prediction, Result, Threshold};
 
 /// The fewest tokens, punctuation aside, on which a newly trained profiler names a label.
@@ -121,9 +122,14 @@ impl Model {
     ///
     /// A profiler reads a lone tweet as a feed of one. A detector refuses feeds.
     pub fn predict(&self, records: &[Record]) -> Result<Vec<Prediction>> {
-        let documents: Vec<Document<'_>> = records.iter().map(Record::document).collect();
+        Ok(self.predict_documents(&self.documents_of(records)?))
+    }
+
+    pub(crate) fn documents_of<'a>(&self, records: &'a [Record]) -> Result<Vec<Document<'a>>> {
+        let documents: Vec<_> = records.iter().map(Record::document).collect();
+        check_lengths(&documents, |place| records[place].id().to_owned())?;
         self.check_readable(&documents)?;
-        Ok(self.predict_documents(&documents))
+        Ok(documents)
     }
 
     pub(crate) fn check_readable(&self, documents: &[Document<'_>]) -> Result<()> {

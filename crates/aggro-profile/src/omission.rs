@@ -115,10 +115,9 @@ fn falls<T>(
     as_document: impl Fn(&T) -> Document<'_>,
     score: Scorer<'_>,
 ) -> Vec<f32> {
-    let bytes: usize = whole.tweets().map(str::len).sum();
     let with_all = score(&[whole])[0];
     let scores = parts
-        .chunks(1 + BATCH_BYTES / bytes.max(1))
+        .chunks(1 + BATCH_BYTES / whole.bytes().max(1))
         .flat_map(|parts| {
             let rests: Vec<T> = parts.iter().map(&without).collect();
             score(&rests.iter().map(&as_document).collect::<Vec<_>>())

@@ -10,8 +10,9 @@ use rand::RngExt;
 use crate::{Outcome, Work, report, seconds};
 
 const SINGLE_TWEETS: usize = 500;
-const AUTHORS: usize = 356;
+const AUTHORS: usize = 320;
 const SCORED_AUTHORS: usize = 144;
+const NETWORKS: usize = 5;
 const FEED_TOKENS: usize = 2500;
 
 pub fn bigru(work: &Work) -> Outcome {
@@ -50,9 +51,9 @@ pub fn bigru(work: &Work) -> Outcome {
     Ok(())
 }
 
-/// One network, on authors who fill all five chunks.
+/// The five networks, on authors who fill all five chunks. The figures are for each network.
 pub fn hierarchical(work: &Work) -> Outcome {
-    let (feeds, epochs) = (work.feeds()?, 3);
+    let feeds = work.feeds()?;
     let is_full = |&author: &usize| {
         let tweets = feeds.feeds()[author].tweets.iter();
         tweets
@@ -72,16 +73,14 @@ pub fn hierarchical(work: &Work) -> Outcome {
             Tokenizer::Tweet,
             work.dim.unwrap_or(32),
         )?)
-        .epochs(epochs)
-        .settings(|settings| {
-            (settings.folds, settings.hidden) = (1, work.hidden.unwrap_or(settings.hidden))
-        });
+        .epochs(1)
+        .settings(|settings| settings.hidden = work.hidden.unwrap_or(settings.hidden));
     let mut profiler = None;
     let time = seconds(1, || profiler = Some(config.fit(&feeds)));
-    // A tenth is held out. Scoring it takes time and does not count as work.
+    // Each holds out a fifth. Scoring that takes time and does not count as work.
     report(
         "hierarchical-train",
-        0.9 * (epochs * feeds.len()) as f64 / time,
+        ((NETWORKS - 1) * feeds.len()) as f64 / time,
         "authors/s",
     );
 
@@ -92,7 +91,7 @@ pub fn hierarchical(work: &Work) -> Outcome {
     let time = seconds(5, || profiler.profile_batch(some));
     report(
         "hierarchical-predict",
-        some.len() as f64 / time,
+        (NETWORKS * some.len()) as f64 / time,
         "authors/s",
     );
     Ok(())

@@ -61,6 +61,10 @@ impl LabelledData {
                 let path = self.labels.as_ref().unwrap_or(&self.data).clone();
                 Failure::Data { path, cause }
             }
+            Error::TooLong { .. } => Failure::Data {
+                path: self.data.clone(),
+                cause,
+            },
             _ => cause.into(),
         }
     }

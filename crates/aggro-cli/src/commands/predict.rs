@@ -58,7 +58,10 @@ impl Predict {
             .filter(|_| self.explain);
         for batch in Batches::read(records) {
             let batch = batch?;
-            let predictions = model.predict(&batch)?;
+            let predictions = model.predict(&batch).map_err(|cause| Failure::Data {
+                path: self.data.clone(),
+                cause,
+            })?;
             if let Some(folder) = &self.pan_answers {
                 write_answers(folder, &batch, &predictions, context)?;
             }

@@ -87,12 +87,16 @@ impl NgramSettings {
         }
     }
 
-    /// Nearly every short n-gram, which does best on single tweets and scores at half the speed.
+    /// Nearly every short n-gram, which does a little better on single tweets and scores more slowly.
     pub fn wide() -> Self {
         let words = (1..=2).map(|order| NgramGroup::new(Unit::Word, order, 50_000));
         let characters = (2..=6).map(|order| NgramGroup::new(Unit::Character, order, 50_000));
         Self {
             groups: words.chain(characters).collect(),
+            svm: SvmSettings {
+                cost: 0.05,
+                ..SvmSettings::default()
+            },
             folds: 5,
             ..Self::default()
         }

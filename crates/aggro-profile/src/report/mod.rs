@@ -118,7 +118,7 @@ impl Model {
         let mut wrong: Vec<(usize, (&Prediction, usize))> = examples().enumerate().collect();
         wrong.retain(|(_, (answer, truth))| !answer.abstained && answer.class != *truth);
         wrong.sort_by_key(|(_, (answer, truth))| answer.probabilities[*truth].to_bits());
-        let (documents, ids) = (data.examples().0, data.example_ids());
+        let (documents, ids) = (data.examples()?.0, data.example_ids());
         let mistake = |(place, (answer, truth)): (usize, (&Prediction, usize))| {
             let text = shown(documents[place]);
             Mistake {

@@ -2,7 +2,7 @@
 
 use aggro_kernels::Batch;
 use aggro_neural::{
-    Device, Error, Random, combine_each, matrix, probabilities, restore_class_count,
+    Device, Error, Random, combine_each, matrix, passes, probabilities, restore_class_count,
     restore_device, restore_weights, store_weights,
 };
 use aggro_store::{Reader, Stored, Writer};
@@ -19,6 +19,8 @@ use super::projections::{Projections, Word};
 
 /// Texts scored together: enough to share words and lengths, few enough to stay in the cache.
 const BATCH_SIZE: usize = 108;
+/// Long texts come fewer at a time, which bounds memory.
+const BATCH_BYTES: usize = 64 << 10;
 
 /// A trained BiGRU, with its tokeniser, word vectors and profilers.
 #[derive(Clone, Debug)]
@@ -85,6 +87,7 @@ impl BiGruModel {
     pub fn probabilities(&self, texts: &[&str]) -> Vec<Vec<f32>> {
         texts
             .par_chunks(BATCH_SIZE)
+            .flat_map_iter(|texts| passes(texts, BATCH_BYTES, str::len))
             .flat_map_iter(|texts| self.score(texts))
             .collect()
     }

@@ -1,8 +1,8 @@
 //! Trained hierarchical networks, and how they agree on an answer.
 
 use aggro_neural::{
-    Device, Error, Random, combine_each, probabilities, restore_class_count, restore_device,
-    restore_weights, store_weights,
+    Device, Error, Random, combine_each, passes, probabilities, restore_class_count,
+    restore_device, restore_weights, store_weights,
 };
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
@@ -15,6 +15,8 @@ use super::network::Hierarchy;
 
 /// Feeds scored together.
 const BATCH_SIZE: usize = 36;
+/// Long feeds come fewer at a time, which bounds memory.
+const BATCH_BYTES: usize = 2 << 20;
 
 /// The networks of all the folds, with their word vectors and polarity lexicon.
 #[derive(Clone, Debug)]
@@ -65,6 +67,7 @@ impl HierarchicalModel {
     pub fn probabilities(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
         documents
             .par_chunks(BATCH_SIZE)
+            .flat_map_iter(|documents| passes(documents, BATCH_BYTES, Document::bytes))
             .flat_map_iter(|documents| self.score(documents))
             .collect()
     }
