@@ -20,8 +20,8 @@ fn main() {
             verdict.label(),
             verdict.probability()
         );
-        for evidence in detector.explain(tweet, 3) {
-            println!("    {:+.2} {}", evidence.weight, evidence.feature);
+        for span in detector.spans(tweet) {
+            println!("    {:+.2} {:?}", span.weight, span.text);
         }
     }
 }

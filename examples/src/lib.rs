@@ -3,6 +3,8 @@
 //! The tweets are the model-written ones in `data/starter`, and the feeds are generated from them.
 //! Figures on them show that the code runs, not how well it does on real tweets.
 
+pub mod disguises;
+
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
