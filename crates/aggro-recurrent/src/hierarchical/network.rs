@@ -72,7 +72,13 @@ impl Hierarchy {
             .filter(|(_, chunks)| !chunks.is_empty())
         {
             let Some(noise) = &mut noise else {
-                summaries.push(gru.read_distinct(features, chunks));
+                summaries.push(if settings.device == crate::Device::Gpu {
+                    // The scan splits features to fit the adapter, which it cannot do to projections.
+                    chunks.features = Some(features.clone());
+                    gru.read_features(chunks)
+                } else {
+                    gru.read_distinct(features, chunks)
+                });
                 continue;
             };
             let masks = input_masks(noise, chunks.len(), features.width, settings.input_dropout);
