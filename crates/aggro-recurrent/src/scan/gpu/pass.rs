@@ -84,8 +84,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Of the source and of the recurrent weights. Like the SIMD kernels it repeats the forward
-    /// pass, so that only one group's steps are ever in memory.
+    /// Of the source and of the recurrent weights. It repeats the forward pass, so that only one
+    /// group's steps are ever in memory.
     pub fn gradients(&self, of_output: &Tensor<2>) -> [Tensor<2>; 2] {
         let blueprint = Blueprint::new(&self.layer, true);
         let transposed = row_major(self.recurrent.clone().transpose());
