@@ -11,6 +11,10 @@ use aggro_profile::{NgramConfig, ReadOptions, Tweets};
 
 const GOLD_STANDARD: [&str; 2] = ["goldstd_Convention.csv", "goldstd_protests.csv"];
 
+/// Lone insults, oaths and identities weigh against tweets that use each word in both senses.
+const PHRASES: &str = "phrases.tsv";
+const PHRASE_REPEATS: usize = 4;
+
 type Row = (String, String);
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -20,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));
 
     let mut rows = starter_rows(&home.join("../../data/starter"))?;
-    println!("{} starter tweets", rows.len());
+    println!("{} starter rows", rows.len());
     for name in GOLD_STANDARD {
         let agreed = agreed_rows(&gold.join(name))?;
         println!(
@@ -30,7 +34,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         rows.extend(agreed);
     }
 
-    let detector = NgramConfig::new().fit(&Tweets::new(rows))?;
+    let detector = NgramConfig::new()
+        .settings(|settings| settings.svm.cost = 0.06)
+        .fit(&Tweets::new(rows))?;
     let path = home.join("models/spanish.aggro");
     detector.save(&path)?;
     println!(
@@ -49,14 +55,20 @@ fn starter_rows(folder: &Path) -> Result<Vec<Row>, Box<dyn Error>> {
     paths.sort();
     let mut rows = Vec::new();
     for path in paths {
-        let tweets = Tweets::read(path)?;
-        rows.extend(
-            tweets
-                .texts()
-                .iter()
-                .cloned()
-                .zip(tweets.labels().iter().cloned()),
-        );
+        let tweets = Tweets::read(&path)?;
+        for _ in 0..if path.ends_with(PHRASES) {
+            PHRASE_REPEATS
+        } else {
+            1
+        } {
+            rows.extend(
+                tweets
+                    .texts()
+                    .iter()
+                    .cloned()
+                    .zip(tweets.labels().iter().cloned()),
+            );
+        }
     }
     Ok(rows)
 }
