@@ -30,7 +30,7 @@ fn each_disguise_gives_the_plain_text() {
         ("e r e s u n p u t o", "eres un puto"),
         ("e r e s  p-u-t-o, P.E.R.R.A.", "eres  puto, PERRA."),
         ("p 3 r r 4", "perra"),
-        ("b a b o s o", "baboso"),
+        ("b a b o s o p u t o", "baboso puto"),
         ("p*to p**o put* p#rra", "puto puto puto perra"),
         ("*puto* pato*", "*puto* pato"),
         ("Estupido que", "Estúpido qué"),
@@ -49,7 +49,7 @@ fn ordinary_text_stays() {
         "@put0 #put0 https://example.com/put0 <URL> a&amp;b",
         "ps4 covid19 hola!qué tal...",
         "Привет, как дела",
-        "y a él",
+        "y a mí",
         "",
     ] {
         assert_eq!(unmasker().unmask(text), text);

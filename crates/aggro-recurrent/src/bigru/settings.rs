@@ -84,10 +84,11 @@ impl Default for BiGruSettings {
             rescale_vectors: true,
             tune_vectors: true,
             word_dropout: 0.1,
-            vector_dropout: 0.5,
+            vector_dropout: 0.6,
+            dropout: 0.3,
             class_balance: 0.5,
             patience: 2,
-            learning_rate: 4e-3,
+            learning_rate: 6e-3,
             averaging: 1.0,
             ..Self::paper()
         }
@@ -133,6 +134,7 @@ impl BiGruSettings {
             tuning_rate: 0.2,
             word_dropout: 0.02,
             vector_dropout: 0.0,
+            dropout: 0.1,
             learning_rate: 8e-3,
             ..Self::default()
         }

@@ -68,6 +68,8 @@ impl Default for HierarchicalSettings {
             chunk_networks: 1,
             pooling: true,
             character_features: true,
+            vector_method: Method::SkipGram,
+            vector_dimensions: 100,
             rescale_vectors: true,
             input_dropout: 0.1,
             state_dropout: 0.1,
@@ -85,7 +87,7 @@ impl Default for HierarchicalSettings {
 
 impl HierarchicalSettings {
     /// The paper's: five GRUs over the first 2,500 tokens, 42 inputs a token, and a vote of five.
-    /// Where it is silent, Keras's defaults.
+    /// It gives no rate and no number of epochs; these were chosen on held-out training authors.
     pub fn paper() -> Self {
         Self {
             hidden: 48,
@@ -104,10 +106,10 @@ impl HierarchicalSettings {
             folds: 5,
             related_feeds_together: false,
             vote: true,
-            epochs: 40,
-            patience: 4,
+            epochs: 25,
+            patience: 10,
             batch_size: 32,
-            learning_rate: 1e-3,
+            learning_rate: 6e-3,
             averaging: 0.0,
             seed: 0,
             device: Device::default(),

@@ -205,9 +205,9 @@ impl Unmasker {
             .skip(usize::from(!written.contains('1')))
         {
             write_plain(written, one, plain);
-            known = self.known(plain).or(known);
+            known = self.rank(plain).or(known);
         }
-        match known {
+        match known.map(|rank| self.words[rank].as_str()) {
             Some(word) => (!word.eq_ignore_ascii_case(written)).then_some(word.into()),
             None if is_mixed(written) => Some(unstretched(plain, 3).into()),
             None => (is_stretched(written) && written.chars().all(char::is_alphabetic))
@@ -215,14 +215,15 @@ impl Unmasker {
         }
     }
 
-    fn known(&self, plain: &str) -> Option<&str> {
+    /// The place of the known word that these plain letters stand for.
+    fn rank(&self, plain: &str) -> Option<usize> {
         let number = match self.by_plain.get(plain) {
             Some(number) => number,
             None if plain.contains(MASK) => self.behind_mask(plain)?,
             None if is_stretched(plain) => self.by_unstretched.get(&*unstretched(plain, 2))?,
             None => return None,
         };
-        Some(&self.words[*number as usize])
+        Some(*number as usize)
     }
 
     fn behind_mask(&self, masked: &str) -> Option<&u32> {
@@ -256,11 +257,11 @@ impl Unmasker {
                 .map(|letter| &text[letter.clone()])
                 .collect()
         };
-        let is_known = |run: Range<usize>| {
+        let rank = |run: Range<usize>| {
             write_plain(&written(&run), 'i', plain);
-            self.known(plain).is_some()
+            self.rank(plain)
         };
-        for run in cut_into_words(letters.len(), is_known) {
+        for run in cut_into_words(letters.len(), rank) {
             let written = written(&run);
             let word = self
                 .usual(&written, plain)
@@ -285,21 +286,19 @@ fn continues(text: &str, letters: &[Range<usize>], next: &Range<usize>) -> bool 
             .is_none_or(|second| gap(&letters[0], second) == gap(last, next))
 }
 
-/// Cuts `count` letters into the fewest runs that are known words, if need be with unknown ones.
+/// Cuts `count` letters into the likeliest words. `rank` tells which runs are known, and how common.
 fn cut_into_words(
     count: usize,
-    mut is_known: impl FnMut(Range<usize>) -> bool,
+    mut rank: impl FnMut(Range<usize>) -> Option<usize>,
 ) -> Vec<Range<usize>> {
-    // An unknown word costs more than any few known ones, but less than a row of their scraps.
+    // Costs are in bits: by Zipf's law for a known word, and by its letters for an unknown one.
     let mut best = vec![(0, 0)];
     for end in 1..=count {
         let cuts = (end.saturating_sub(LONGEST_WORD)..end).map(|start| {
-            let cost = if is_known(start..end) {
-                10
-            } else {
-                20 + 2 * (end - start)
-            };
-            (best[start].0 + cost, start)
+            let bits = rank(start..end).map_or(8 + 3 * (end - start), |rank| {
+                3 + (rank + 1).ilog2() as usize
+            });
+            (best[start].0 + bits, start)
         });
         best.extend(cuts.min());
     }
