@@ -3,18 +3,28 @@
 use std::path::{Path, PathBuf};
 
 use aggro_examples::{generated_feeds, starter_tweets};
+use aggro_profile::bert::Source;
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_profile::{
-    BestConfig, BiGruConfig, Corpus, Feed, HandcraftedConfig, HierarchicalConfig, Model,
-    NgramConfig, Progress, Record, Result, Role,
+    BertConfig, BestConfig, BiGruConfig, Corpus, Feed, HandcraftedConfig, HierarchicalConfig,
+    Model, NgramConfig, Progress, Record, Result, Role, Tweets, Vectors,
 };
 
 /// The names that [`small_model`] takes.
-pub const KINDS: [&str; 5] = ["ngram", "bigru", "handcrafted", "hierarchical", "best"];
+pub const KINDS: [&str; 8] = [
+    "ngram",
+    "bigru",
+    "characters",
+    "blend",
+    "bert",
+    "handcrafted",
+    "hierarchical",
+    "best",
+];
 
 /// Trains in a moment, with every optional resource that the kind can hold.
 ///
-/// `ngram` and `bigru` are detectors, and the others are profilers.
+/// The first five of [`KINDS`] are detectors, and the others are profilers.
 pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
     let first: Vec<usize> = (0..80).collect();
     let tweets = Corpus::from(starter_tweets(&["mixed"])?.subset(&first));
@@ -36,6 +46,31 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
             .epochs(3)
             .seed(seed)
             .fit(&tweets),
+        "characters" => BiGruConfig::characters()
+            .settings(|settings| (settings.hidden, settings.networks) = (8, 2))
+            .epochs(2)
+            .seed(seed)
+            .fit(&tweets),
+        "bert" => BertConfig::new()
+            .encoder(tiny_encoder())
+            .seed(seed)
+            .fit(&tweets),
+        // Two tweets of each label make two networks, which keeps the file small.
+        "blend" => BestConfig::new()
+            .encoder(tiny_encoder())
+            .vectors(Vectors::from_rows(
+                vec!["idiota".into()],
+                2,
+                vec![1.0, -1.0],
+            )?)
+            .epochs(2)
+            .seed(seed)
+            .fit(&Corpus::from(Tweets::new([
+                ("cállate, pinche inútil", "1"),
+                ("eres un idiota", "1"),
+                ("qué golazo", "0"),
+                ("vamos por la copa", "0"),
+            ]))),
         "handcrafted" => {
             let treebank = Treebank::read(resources.join("english.conllu"))?;
             HandcraftedConfig::new()
@@ -57,6 +92,13 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
         "best" => BestConfig::new().seed(seed).fit(&feeds),
         _ => unreachable!("{kind} is not among {KINDS:?}"),
     }
+}
+
+/// An encoder of a few thousand random weights.
+pub fn tiny_encoder() -> Source {
+    Source::Folder(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/aggro-bert/tests/fixtures/tiny"),
+    )
 }
 
 /// Fixed records of the shape that `model` judges.
@@ -87,8 +129,9 @@ pub fn fixture(name: &str) -> PathBuf {
         .join(name)
 }
 
-/// Compiles and runs the Rust in the README and the training guide.
+/// Compiles and runs the Rust in the README and the guides.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/training.md")]
+#[doc = include_str!("../../docs/detecting.md")]
 struct Guides;

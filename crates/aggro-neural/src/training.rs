@@ -98,9 +98,10 @@ impl Training<'_> {
         if let Some(checkpoint) = &checkpoint {
             run = checkpoint.resume(run, lesson, random);
         }
-        let save = |run: &Run<L::Network>, lesson: &mut L, random: &Random| match &checkpoint {
-            Some(checkpoint) => checkpoint.save(run, lesson, random),
-            None => (),
+        let save = |run: &Run<L::Network>, lesson: &mut L, random: &Random| {
+            if let Some(checkpoint) = &checkpoint {
+                checkpoint.save(run, lesson, random);
+            }
         };
 
         let total = (self.schedule.epochs * self.steps()) as u64;

@@ -82,7 +82,8 @@ pub enum Error {
     /// No threshold gives the precision that was asked for.
     #[error(
         "on the held-out tweets no threshold gives a precision of {wanted}, and the most is \
-         {reached:.3}; ask for less, or train on more tweets"
+         {:.3}; ask for less, or train on more tweets",
+        (reached * 1000.0).floor() / 1000.0
     )]
     Precision {
         /// What was asked for.

@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn a_precision_out_of_reach_is_refused_with_the_best_one() {
         let error = Threshold::Precision(0.9)
-            .choose(&[(0.8, true), (0.6, false)])
+            .choose(&[(0.8005, true), (0.6, false)])
             .unwrap_err();
         assert!(error.to_string().contains("0.800"), "{error}");
     }

@@ -45,7 +45,7 @@ fn the_sentences_that_test_it_are_not_training_rows() {
             }
         }
     }
-    assert!(rows > 1000);
+    assert!(rows > 4000);
 }
 
 #[test]

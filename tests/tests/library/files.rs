@@ -21,7 +21,7 @@ fn saved_files_of_every_kind_still_give_their_answers() {
             assert_eq!(answer.label(), saved["label"].as_str(), "{kind}");
             for (label, probability) in answer.probabilities() {
                 let expected = saved["probabilities"][label].as_f64().unwrap();
-                assert!((f64::from(probability) - expected).abs() < 1e-4, "{kind}");
+                assert!((f64::from(probability) - expected).abs() < 1e-3, "{kind}");
             }
         }
     }

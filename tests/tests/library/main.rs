@@ -5,7 +5,9 @@ mod evaluation;
 mod every_kind;
 mod files;
 mod labels;
+mod moderation;
 mod profiles;
+mod resuming;
 mod training;
 
 use std::fmt::Debug;

@@ -6,10 +6,10 @@ use aggro_examples::{generated_feeds, starter_file, starter_tweets};
 use aggro_profile::embeddings::TrainSettings;
 use aggro_profile::linear::Family;
 use aggro_profile::{
-    BestConfig, BiGruConfig, Detector, Error, HandcraftedConfig, HierarchicalConfig, Kind,
-    NgramConfig, Profiler, Progress, Result, Tweets,
+    BertConfig, BestConfig, BiGruConfig, Detector, Error, HandcraftedConfig, HierarchicalConfig,
+    Kind, MAX_TWEET_BYTES, NgramConfig, Profiler, Progress, Result, Tweets,
 };
-use aggro_tests::fixture;
+use aggro_tests::{fixture, tiny_encoder};
 
 use crate::{assert_refused, notices_of, two_moods};
 
@@ -86,15 +86,31 @@ fn handcrafted_training_tells_what_it_left_out() {
 }
 
 #[test]
-fn best_on_tweets_says_what_it_trains() {
-    let notices = notices_of(|progress| {
-        let detector = BestConfig::new()
-            .progress(progress)
-            .fit(&two_moods("1", "0"))
-            .unwrap();
-        assert_eq!(detector.as_model().kind(), Kind::Ngram);
-    });
-    assert!(notices.contains("n-gram SVM"), "{notices}");
+fn best_on_tweets_blends_its_members_and_does_as_well_as_the_svm() -> Result<()> {
+    let tweets = starter_tweets(&["mixed", "sport", "politics"])?;
+    let unseen = starter_tweets(&["work-and-school", "street-and-home"])?;
+    let best = BestConfig::new().epochs(6).fit(&tweets)?;
+    let summary = best.as_model().summary();
+    assert_eq!(summary.kind, Kind::Blend);
+    assert_eq!(summary.details["members"][1]["kind"], "bigru");
+    let auc = |detector: Detector| detector.evaluate(&unseen).unwrap().auc.unwrap();
+    assert!(auc(best) > auc(NgramConfig::new().fit(&tweets)?) - 0.01);
+    assert_refused(
+        BestConfig::new().epochs(1).fit(&generated_feeds(3, 1)?),
+        &["feeds"],
+    );
+    Ok(())
+}
+
+#[test]
+fn text_past_the_limit_is_refused_by_its_id() {
+    let long = "a ".repeat(MAX_TWEET_BYTES / 2 + 1);
+    let tweets = Tweets::new([("hola", "not-aggressive"), (&long, "aggressive")]);
+    assert_refused(NgramConfig::new().fit(&tweets), &[r#"tweet "2""#, "limit"]);
+    assert_refused(
+        Detector::spanish().evaluate(&tweets),
+        &[r#"tweet "2""#, "limit"],
+    );
 }
 
 #[test]
@@ -107,6 +123,12 @@ fn every_kind_can_be_cancelled() {
         HandcraftedConfig::new().progress(stop()).fit(&feeds).err(),
         HierarchicalConfig::new().progress(stop()).fit(&feeds).err(),
         BestConfig::new().progress(stop()).fit(&feeds).err(),
+        BestConfig::new().progress(stop()).fit(&tweets).err(),
+        BertConfig::new()
+            .encoder(tiny_encoder())
+            .progress(stop())
+            .fit(&tweets)
+            .err(),
     ] {
         assert!(matches!(error, Some(Error::Cancelled(_))), "{error:?}");
     }

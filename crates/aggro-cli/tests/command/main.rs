@@ -1,8 +1,10 @@
 //! The `aggro` command, run as a user runs it.
 
 mod errors;
+mod moderation;
 mod pan;
 mod predict;
+mod resuming;
 mod train;
 mod vectors;
 

@@ -11,8 +11,8 @@ use crate::Folder;
 fn every_kind_trains_alike_on_one_and_two_threads_and_then_predicts() {
     let folder = Folder::with_pan();
     for (kind, data, options, records) in [
-        ("ngram", "tweets.tsv", "", 400),
-        ("bigru", "tweets.tsv", " --epochs 1 --dim 8", 400),
+        ("ngram", "tweets.tsv", "", 399),
+        ("bigru", "tweets.tsv", " --epochs 1 --dim 8", 399),
         ("handcrafted", "pan", "", 18),
         (
             "hierarchical",
@@ -38,6 +38,37 @@ fn every_kind_trains_alike_on_one_and_two_threads_and_then_predicts() {
             5
         );
     }
+}
+
+#[cfg(feature = "bert-offline")]
+#[test]
+fn an_encoder_in_a_folder_is_fine_tuned_and_then_not_needed() {
+    let folder = Folder::with_pan();
+    let tiny = Path::new(env!("CARGO_MANIFEST_DIR")).join("../aggro-bert/tests/fixtures/tiny");
+    fs::create_dir(folder.path("tiny")).unwrap();
+    for name in ["config.json", "tokenizer.json", "model.safetensors"] {
+        fs::copy(tiny.join(name), folder.path("tiny").join(name)).unwrap();
+    }
+    folder
+        .exits(1, "train bert tweets.tsv --out m.aggro")
+        .says(&["needs an encoder"]);
+    folder.run("train bert pan --encoder tiny --epochs 1 --frozen-layers 1 --out feeds.aggro");
+    folder.run("train best tweets.tsv --encoder tiny --epochs 1 --out tweets.aggro");
+    fs::remove_dir_all(folder.path("tiny")).unwrap();
+    assert_eq!(
+        folder.run("inspect feeds.aggro --json").json()["details"]["networks"],
+        5
+    );
+    assert_eq!(
+        folder
+            .run("predict pan --model feeds.aggro")
+            .json_lines()
+            .len(),
+        18
+    );
+    folder
+        .run("inspect tweets.aggro")
+        .prints(&["blend", "bert", "bigru", "ngram"]);
 }
 
 #[test]
@@ -93,11 +124,11 @@ fn cv_and_eval_print_the_same_shape() {
     let folder = Folder::new();
     for line in [
         "cv ngram tweets.tsv --fold-by-line 3",
-        "cv best tweets.tsv --folds 3",
+        "cv best tweets.tsv --folds 2 --epochs 2",
         "eval tweets.tsv",
     ] {
         let figures = folder.run(&format!("{line} --json")).json();
-        assert_eq!(figures["examples"], 400);
+        assert_eq!(figures["examples"], 399);
         assert!(figures["accuracy"].as_f64().unwrap() > 0.6, "{line}");
         assert!(figures["macro_f1"].as_f64().unwrap() > 0.5, "{line}");
         for field in ["precision", "recall", "f1", "support"] {

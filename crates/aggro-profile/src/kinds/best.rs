@@ -119,9 +119,7 @@ impl Best {
         let mut bigru = self.bigru.clone();
         bigru.settings.seed = self.seed;
         bigru.settings.networks = NETWORKS.min(lesson.fewest());
-        let settings = &mut bigru.settings;
-        (settings.hidden, settings.learning_rate) = (96, 6e-3);
-        (settings.vector_dropout, settings.dropout) = (0.6, 0.3);
+        bigru.settings.hidden = 96;
         let fast = Blend::fit(vec![self.fit_linear(lesson)?, bigru.fit(lesson)?], lesson);
         // The encoder holds out too few tweets to weigh the fast members by as well.
         Ok(match encoder {
