@@ -86,7 +86,9 @@ def fused_graph(model: Classifier) -> bytes:
     def add_norm(inner: str, residual: str, part: Any) -> str:
         product = node("MatMul", inner, part.dense.weight.T)
         rest = part.LayerNorm.weight, part.LayerNorm.bias, part.dense.bias
-        return node("SkipLayerNormalization", product, residual, *rest, epsilon=config.layer_norm_eps)
+        return node(
+            "SkipLayerNormalization", product, residual, *rest, epsilon=config.layer_norm_eps
+        )
 
     x = node(
         "EmbedLayerNormalization",
@@ -105,7 +107,9 @@ def fused_graph(model: Classifier) -> bytes:
         context = node("Attention", x, weight, bias, num_heads=config.num_attention_heads)
         x = add_norm(context, x, layer.attention.output)
         widen = layer.intermediate.dense
-        x = add_norm(node("BiasGelu", node("MatMul", x, widen.weight.T), widen.bias), x, layer.output)
+        x = add_norm(
+            node("BiasGelu", node("MatMul", x, widen.weight.T), widen.bias), x, layer.output
+        )
     pooled = node("ReduceMean", x, axes=[1], keepdims=0)
     logits = node("Gemm", pooled, model.output.weight.T, model.output.bias)
     graph = helper.make_graph(
@@ -122,7 +126,9 @@ def fused_graph(model: Classifier) -> bytes:
 def bert_score(work: Work) -> Iterator[Figure]:
     model, ids, _ = start(work)
     model.eval()
-    by_length = [np.array([row for row in ids if len(row) == n]) for n in sorted(set(map(len, ids)))]
+    by_length = [
+        np.array([row for row in ids if len(row) == n]) for n in sorted(set(map(len, ids)))
+    ]
     stream = np.array([token for row in ids for token in row[1:]])[: CHUNKS * CHUNK_TOKENS]
     chunks = [np.array([[ids[0][0], *chunk, ids[0][-1]]]) for chunk in stream.reshape(CHUNKS, -1)]
     single = [np.array([row]) for row in ids[:SINGLE_TWEETS]]

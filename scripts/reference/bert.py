@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Writes what transformers and PyTorch compute, for aggro-bert's tests to compare with.
 
     bert.py tiny crates/aggro-bert/tests/fixtures

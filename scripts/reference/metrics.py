@@ -42,9 +42,7 @@ def case(seed: int, count: int, skill: list[float], classes: int) -> dict[str, A
     labels = list(range(classes))
     scores = metrics.precision_recall_fscore_support
     per_class = scores(truth, predicted, labels=labels, zero_division=0)
-    interval = bootstrap(
-        (truth == predicted,), np.mean, method="percentile", rng=random
-    )
+    interval = bootstrap((truth == predicted,), np.mean, method="percentile", rng=random)
     curve = metrics.precision_recall_curve(truth == 1, probabilities[:, 1])
     return {
         "truth": truth.tolist(),

@@ -59,7 +59,9 @@ def dense(weights: Weights, name: str, inputs: Tensor) -> Tensor:
     return inputs @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
 
-def case(weights: Weights, table: Tensor, sequences: list[list[int]], logits: Tensor) -> dict[str, Any]:
+def case(
+    weights: Weights, table: Tensor, sequences: list[list[int]], logits: Tensor
+) -> dict[str, Any]:
     classes = torch.arange(len(sequences)) % CLASSES
     loss = torch.nn.functional.cross_entropy(logits, classes, reduction="sum")
     *gradients, of_table = torch.autograd.grad(loss, [*weights.values(), table])
@@ -78,40 +80,54 @@ def case(weights: Weights, table: Tensor, sequences: list[list[int]], logits: Te
 
 
 def bigru(table: Tensor) -> dict[str, Any]:
-    weights = draw({
-        "gru.input": (VECTOR + 1, 6 * HIDDEN),
-        "gru.recurrent": (HIDDEN, 6 * HIDDEN),
-        "profile.weight": (2, 16),
-        "profile.bias": (16,),
-        "dense.weight": (2 * HIDDEN + 16, 64),
-        "dense.bias": (64,),
-        "output.weight": (64, CLASSES),
-        "output.bias": (CLASSES,),
-    })
-    (w_ahead, w_back), (u_ahead, u_back) = weights["gru.input"].chunk(2, 1), weights["gru.recurrent"].chunk(2, 1)
+    weights = draw(
+        {
+            "gru.input": (VECTOR + 1, 6 * HIDDEN),
+            "gru.recurrent": (HIDDEN, 6 * HIDDEN),
+            "profile.weight": (2, 16),
+            "profile.bias": (16,),
+            "dense.weight": (2 * HIDDEN + 16, 64),
+            "dense.bias": (64,),
+            "output.weight": (64, CLASSES),
+            "output.bias": (CLASSES,),
+        }
+    )
+    (w_ahead, w_back), (u_ahead, u_back) = (
+        weights["gru.input"].chunk(2, 1),
+        weights["gru.recurrent"].chunk(2, 1),
+    )
     sequences = [torch.randint(WORDS, (length,)).tolist() for length in (3, 11, 1, 6)]
     profiles = torch.tensor([[1, 0], [0, 0], [1, 1], [0, 1]], dtype=torch.float64)
     logits = []
     for tokens, profile in zip(sequences, profiles, strict=True):
-        states = gru(table[tokens], w_ahead, u_ahead) + gru(table[tokens].flip(0), w_back, u_back).flip(0)
+        states = gru(table[tokens], w_ahead, u_ahead) + gru(
+            table[tokens].flip(0), w_back, u_back
+        ).flip(0)
         joined = torch.cat([max_and_mean(states), dense(weights, "profile", profile)])
         logits.append(dense(weights, "output", dense(weights, "dense", joined).relu()))
-    return case(weights, table, sequences, torch.stack(logits)) | {"profiles": profiles.flatten().tolist()}
+    return case(weights, table, sequences, torch.stack(logits)) | {
+        "profiles": profiles.flatten().tolist()
+    }
 
 
-def hierarchical(table: Tensor, networks: int, pooling: bool, chunks: list[list[int]]) -> dict[str, Any]:
+def hierarchical(
+    table: Tensor, networks: int, pooling: bool, chunks: list[list[int]]
+) -> dict[str, Any]:
     """`chunks` gives the lengths of each feed's chunks."""
     summary = 2 * HIDDEN if pooling else HIDDEN
     shapes: dict[str, tuple[int, ...]] = {}
     for index in range(networks):
         shapes[f"grus.{index}.input"] = (VECTOR + 1, 3 * HIDDEN)
         shapes[f"grus.{index}.recurrent"] = (HIDDEN, 3 * HIDDEN)
-    weights = draw(shapes | {
-        "lstm.input": (summary + 1, 4 * HIDDEN),
-        "lstm.recurrent": (HIDDEN, 4 * HIDDEN),
-        "output.weight": (summary, CLASSES),
-        "output.bias": (CLASSES,),
-    })
+    weights = draw(
+        shapes
+        | {
+            "lstm.input": (summary + 1, 4 * HIDDEN),
+            "lstm.recurrent": (HIDDEN, 4 * HIDDEN),
+            "output.weight": (summary, CLASSES),
+            "output.bias": (CLASSES,),
+        }
+    )
 
     def read(states: Tensor) -> Tensor:
         return max_and_mean(states) if pooling else states[-1]
@@ -122,7 +138,9 @@ def hierarchical(table: Tensor, networks: int, pooling: bool, chunks: list[list[
         summaries = []
         for index, chunk in enumerate(table[tokens].split(lengths)):
             name = f"grus.{index % networks}"
-            summaries.append(read(gru(chunk, weights[f"{name}.input"], weights[f"{name}.recurrent"])))
+            summaries.append(
+                read(gru(chunk, weights[f"{name}.input"], weights[f"{name}.recurrent"]))
+            )
         states = lstm(torch.stack(summaries), weights["lstm.input"], weights["lstm.recurrent"])
         logits.append(dense(weights, "output", read(states)))
     return case(weights, table, sequences, torch.stack(logits))

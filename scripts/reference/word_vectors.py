@@ -47,9 +47,7 @@ def load_with_gensim(path: Path) -> Any:
     )
 
 
-def describe(
-    words: list[str], vector: Callable[[str], Any], has_subwords: bool
-) -> dict[str, Any]:
+def describe(words: list[str], vector: Callable[[str], Any], has_subwords: bool) -> dict[str, Any]:
     """Both references keep a word that is not UTF-8 under an escaped name, so those are counted."""
     readable = [word for word in words if "\\x" not in word]
     unseen = UNSEEN if has_subwords else []
@@ -77,9 +75,7 @@ def gensim_values(path: Path) -> dict[str, Any]:
         model = load_with_gensim(path)
     except NotImplementedError:  # gensim opens no fastText classifier.
         return fasttext_values(path)
-    return describe(
-        model.index_to_key, model.get_vector, getattr(model, "bucket", 0) > 0
-    )
+    return describe(model.index_to_key, model.get_vector, getattr(model, "bucket", 0) > 0)
 
 
 def write_fasttext_fixtures(corpus: Path) -> None:
@@ -92,9 +88,7 @@ def write_fasttext_fixtures(corpus: Path) -> None:
     corpus.write_text("\n".join(labelled), encoding="utf-8")
     classifier = fasttext.train_supervised(str(corpus), **small)
     classifier.save_model(str(FIXTURES / "classifier.bin"))
-    classifier = fasttext.train_supervised(
-        str(corpus), wordNgrams=2, bucket=256, **small
-    )
+    classifier = fasttext.train_supervised(str(corpus), wordNgrams=2, bucket=256, **small)
     classifier.quantize()
     classifier.save_model(str(FIXTURES / "quantized.ftz"))
 
