@@ -2,6 +2,7 @@
 
 use aggro_profile::ReadOptions;
 use aggro_profile::corpus::{Encoding, Format};
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use crate::commands::{Cv, Eval, Inspect, Predict, Train, VectorsCommand};
@@ -64,7 +65,7 @@ pub struct DataOptions {
     #[arg(long, global = true)]
     format: Option<Format>,
     /// What separates a table's cells [default: found from the header]
-    #[arg(long, global = true, value_name = "CHARACTER")]
+    #[arg(long, global = true, value_name = "CHARACTER", value_parser = separator)]
     separator: Option<char>,
     /// The encoding of data with no byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, global = true, value_name = "NAME")]
@@ -98,6 +99,19 @@ pub struct MachineOptions {
     /// Show no progress; notes and errors still go to standard error
     #[arg(long, short, global = true)]
     pub quiet: bool,
+}
+
+fn separator(text: &str) -> Result<char, std::char::ParseCharError> {
+    if matches!(text, "\\t" | "tab") {
+        Ok('\t')
+    } else {
+        text.parse()
+    }
+}
+
+/// Reads a whole number within `range`.
+pub fn within(range: std::ops::RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
+    (*range.start() as u64..=*range.end() as u64).into()
 }
 
 /// Reads a probability or a precision.

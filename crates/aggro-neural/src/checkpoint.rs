@@ -108,7 +108,7 @@ pub fn remembered<T: Stored, E>(
 
 fn save(progress: &Progress, path: &Path, value: &impl Stored) {
     // If the folder cannot be made, saving says why.
-    let _ = path.parent().map(std::fs::create_dir);
+    let _ = path.parent().map(std::fs::create_dir_all);
     if let Err(error) = aggro_store::save(path, value) {
         progress.notice(&format!("no checkpoint was kept: {error}"));
     }

@@ -158,6 +158,9 @@ impl<R: Recipe> Config<R> {
         // With no threshold to find a rare label, a classifier's own lean towards it must stay.
         if !labels.aggressive.is_empty() {
             let (examples, rows): (Vec<_>, Vec<_>) = held_out.into_iter().unzip();
+            if (examples.len() as f64) < threshold::TWEETS_TO_TRUST {
+                progress.notice("few tweets could be held out, so the probabilities and the threshold are rough; train on more");
+            }
             let truth = pick(classes, &examples);
             calibration = calibration.refitted(&rows, &truth, &vec![1.0; class_count]);
             let judged = rows.into_iter().zip(truth).map(|(mut row, class)| {

@@ -65,7 +65,7 @@ impl<R: Recipe> Config<R> {
         for labels in &counted {
             labels.require_each(
                 self.recipe.examples_needed(),
-                "the training side of each fold",
+                "the training side of each fold, as they are dealt,",
             )?;
         }
 

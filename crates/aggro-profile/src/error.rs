@@ -26,7 +26,7 @@ pub enum Error {
     /// A label has too few examples for every fold to get one.
     #[error(
         "the label {label:?} has {count} of the {needed} examples that {purpose} needs; add \
-         examples of it, or remove it"
+         examples of it, remove it, or use other folds"
     )]
     RareLabel {
         /// The label.

@@ -116,7 +116,7 @@ pub use labels::MAX_LABELS;
 pub use limits::{MAX_FEED_BYTES, MAX_TWEET_BYTES};
 pub use model::{DEFAULT_MIN_TOKENS, Model, Role, Summary};
 pub use omission::Span;
-pub use prediction::{Prediction, Profile, Verdict};
+pub use prediction::{Answer, Prediction, Profile, Verdict};
 pub use profiler::Profiler;
 pub use report::{Mistake, Report};
 pub use threshold::Threshold;

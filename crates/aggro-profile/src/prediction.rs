@@ -1,5 +1,6 @@
 //! What a model answers.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -9,7 +10,7 @@ use crate::labels::Labels;
 /// Any [`Model`](crate::Model)'s answer for one tweet or feed.
 ///
 /// It serialises as `{"label": "1", "probabilities": {"0": 0.08, "1": 0.92}}`. An abstention has
-/// `"label": null` and `"abstained": true`.
+/// `"label": null` and `"abstained": true`. [`Answer`] reads that back.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
     pub(crate) labels: Arc<Labels>,
@@ -41,7 +42,8 @@ impl Prediction {
         &self.labels.names[self.class]
     }
 
-    pub(crate) fn is_aggressive(&self) -> bool {
+    /// Whether its label is one that means aggression.
+    pub fn is_aggressive(&self) -> bool {
         self.labels.is_aggressive(self.class)
     }
 
@@ -60,6 +62,25 @@ impl Serialize for Prediction {
         }
         map.end()
     }
+}
+
+/// A [`Prediction`] or a [`Verdict`] as it was stored, without its model.
+///
+/// ```
+/// # #[cfg(feature = "starter")] {
+/// let stored = serde_json::to_string(&aggro_profile::Detector::spanish().detect("idiota"))?;
+/// let answer: aggro_profile::Answer = serde_json::from_str(&stored)?;
+/// assert_eq!(answer.label.as_deref(), Some("aggressive"));
+/// # }
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// None if a profiler abstained.
+    pub label: Option<String>,
+    /// The probability of each label.
+    pub probabilities: BTreeMap<String, f32>,
 }
 
 struct ByLabel<'a>(&'a Prediction);

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 pub(crate) const EVEN: f32 = 0.5;
 
 /// With this many held-out tweets, their best threshold and an even one weigh the same.
-const TWEETS_TO_TRUST: f64 = 50.0;
+pub(crate) const TWEETS_TO_TRUST: f64 = 50.0;
 
 /// How training chooses a detector's threshold, on tweets that it held out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,6 +53,9 @@ impl Threshold {
                 let trust = held_out.len() as f64 / (held_out.len() as f64 + TWEETS_TO_TRUST);
                 Ok(EVEN - (trust * (1.0 - best) / 2.0) as f32)
             }
+            Self::Precision(_) if held_out.is_empty() => Err(Error::Mismatch(
+                "no tweet could be held out to measure a precision on; give 10 or more of each label",
+            )),
             // The last point that reaches a precision tends to do so by luck, so the probabilities
             // must promise it too.
             Self::Precision(wanted) => {

@@ -29,6 +29,12 @@ fn each_disguise_gives_the_plain_text() {
         ("y p u t o a mí", "y puto a mí"),
         ("e r e s u n p u t o", "eres un puto"),
         ("e r e s  p-u-t-o, P.E.R.R.A.", "eres  puto, PERRA."),
+        ("p  u  t  o p,u,t,o p*u*t*o", "puto puto puto"),
+        ("peeera p*tooo ᴘᴜᴛᴏ", "pera puto puto"),
+        (
+            "put0<3 put0&amp; put0,https://example.com/put0",
+            "puto<3 puto&amp; puto,https://example.com/put0",
+        ),
         ("p 3 r r 4", "perra"),
         ("b a b o s o p u t o", "baboso puto"),
         ("p*to p**o put* p#rra", "puto puto puto perra"),
@@ -50,6 +56,7 @@ fn ordinary_text_stays() {
         "ps4 covid19 hola!qué tal...",
         "Привет, как дела",
         "y a mí",
+        "la clave es p***",
         "",
     ] {
         assert_eq!(unmasker().unmask(text), text);

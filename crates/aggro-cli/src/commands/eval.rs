@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use aggro_profile::corpus::encode_labels;
 use aggro_profile::store::write_atomically;
 use clap::Args;
 
@@ -24,7 +25,7 @@ pub struct Eval {
     #[arg(long)]
     json: bool,
     /// Also write an HTML page with plots and the worst mistakes, which it quotes
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "report.html")]
+    #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 }
 
@@ -36,6 +37,17 @@ impl Eval {
         }
         let model = self.model.load(context)?;
         let corpus = self.data.read(context)?;
+        if !self.aggressive.is_empty() {
+            let (mut others, _) = encode_labels(corpus.labels());
+            others.retain(|label| !self.aggressive.contains(label));
+            if others.len() > 1 {
+                context.reporter.note(&format!(
+                    "taking {} labels as not aggressive: {:?}",
+                    others.len(),
+                    &others[..others.len().min(20)]
+                ));
+            }
+        }
         let blame = |cause| self.data.blame(cause);
         let figures = match (&self.report, &self.aggressive[..]) {
             (None, []) => model.evaluate(&corpus).map_err(blame)?,

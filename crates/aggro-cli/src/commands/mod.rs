@@ -42,6 +42,9 @@ struct LabelledData {
 
 impl LabelledData {
     fn read(&self, context: &Context) -> Result<Corpus, Failure> {
+        if self.data == Path::new("-") {
+            return Err(Failure::Usage("labelled data must be in a file; only `predict` and `vectors train` read standard input".to_owned()));
+        }
         let mut options = context.reading.clone();
         options.labels = self.labels.clone();
         let corpus = options.read(&self.data)?;
@@ -118,6 +121,14 @@ fn load_model(path: Option<&Path>) -> Result<Model, Failure> {
     }
 }
 
+fn name_of(path: &Path) -> &Path {
+    if path == Path::new("-") {
+        Path::new("standard input")
+    } else {
+        path
+    }
+}
+
 /// The unlabelled records of a file or a folder, or of standard input for `-`.
 fn open_records(
     reading: &ReadOptions,
@@ -125,7 +136,7 @@ fn open_records(
     reporter: &Reporter,
 ) -> Result<Records, Failure> {
     let records = if path == Path::new("-") {
-        reading.records_from(io::stdin(), "standard input")?
+        reading.records_from(io::stdin(), &name_of(path).to_string_lossy())?
     } else {
         reading.records(path)?
     };

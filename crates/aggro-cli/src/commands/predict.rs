@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use aggro_profile::corpus::{Records, pan};
-use aggro_profile::{Detector, Evidence, Model, Prediction, Record, Role, Span};
+use aggro_profile::{Detector, Evidence, MAX_TWEET_BYTES, Model, Prediction, Record, Role, Span};
 use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{ChosenModel, Context, open_records};
+use super::{ChosenModel, Context, name_of, open_records};
 use crate::batches::Batches;
 use crate::failure::Failure;
 use crate::output::{highlighted, printable, write_json};
@@ -56,14 +56,15 @@ impl Predict {
         let detector = Detector::try_from(model.clone())
             .ok()
             .filter(|_| self.explain);
-        for batch in Batches::read(records) {
-            let batch = batch?;
-            let predictions = model.predict(&batch).map_err(|cause| Failure::Data {
-                path: self.data.clone(),
+        // A record that may be refused for its length goes alone, after all those before it.
+        let is_short = |record: &Record| record.document().bytes() <= MAX_TWEET_BYTES;
+        let mut answer = |batch: &[Record]| -> Result<(), Failure> {
+            let predictions = model.predict(batch).map_err(|cause| Failure::Data {
+                path: name_of(&self.data).to_owned(),
                 cause,
             })?;
             if let Some(folder) = &self.pan_answers {
-                write_answers(folder, &batch, &predictions, context)?;
+                write_answers(folder, batch, &predictions, context)?;
             }
             let printed = (batch.par_iter().zip(&predictions))
                 .try_fold(Vec::new, |mut text, (record, prediction)| {
@@ -93,6 +94,12 @@ impl Predict {
                     if cause.kind() == io::ErrorKind::BrokenPipe && self.pan_answers.is_some() => {}
                 written => written?,
             }
+            Ok(())
+        };
+        for batch in Batches::read(records) {
+            batch?
+                .chunk_by(|a, b| is_short(a) && is_short(b))
+                .try_for_each(&mut answer)?;
         }
         Ok(())
     }
@@ -132,8 +139,8 @@ impl Line<'_> {
         };
         let shown = match record {
             Record::Tweet { text, .. } => match &self.spans {
-                Some(spans) => highlighted(text, spans),
-                None => {
+                Some(spans) if self.prediction.is_aggressive() => highlighted(text, spans),
+                _ => {
                     printable(&text.chars().take(SHOWN_CHARACTERS).collect::<String>()).into_owned()
                 }
             },
@@ -141,7 +148,17 @@ impl Line<'_> {
         };
         writeln!(out, "{:>4}  {answer}  {shown}", printable(self.id))?;
         for Evidence { feature, weight } in self.evidence.iter().flatten() {
-            writeln!(out, "      {weight:+.3}  {}", printable(feature))?;
+            let side = if *weight > 0.0 {
+                "for it    "
+            } else {
+                "against it"
+            };
+            writeln!(
+                out,
+                "      {side} {:.3}  {}",
+                weight.abs(),
+                printable(feature)
+            )?;
         }
         Ok(())
     }

@@ -3,12 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use aggro_profile::corpus::MAX_FOLDS;
 use aggro_profile::progress::remove_checkpoints;
 use aggro_profile::{Config, Corpus, Error, Folds, Recipe};
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
 
 use super::{Context, LabelledData, check_output};
+use crate::arguments::within;
 use crate::failure::Failure;
 use crate::interrupt;
 use crate::output::write_json;
@@ -36,10 +37,10 @@ pub struct Cv {
     #[command(flatten)]
     data: LabelledData,
     /// Deal the examples at random into this many folds, each label evenly [default: 5]
-    #[arg(long, value_name = "K", value_parser = fold_count(), conflicts_with = "fold_by_line")]
+    #[arg(long, value_name = "K", value_parser = within(2..=MAX_FOLDS), conflicts_with = "fold_by_line")]
     folds: Option<usize>,
     /// Put example i, from 0, in fold i modulo K
-    #[arg(long, value_name = "K", value_parser = fold_count())]
+    #[arg(long, value_name = "K", value_parser = within(2..=MAX_FOLDS))]
     fold_by_line: Option<usize>,
     /// Print the figures as JSON
     #[arg(long)]
@@ -49,10 +50,6 @@ pub struct Cv {
     checkpoints: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeOptions,
-}
-
-fn fold_count() -> RangedU64ValueParser<usize> {
-    (2..=aggro_profile::corpus::MAX_FOLDS as u64).into()
 }
 
 /// A command whose data is read.

@@ -41,7 +41,7 @@ pub struct Train {
     /// Also learn fastText subwords, which serve unseen words; needs a .bin file
     #[arg(long)]
     subwords: bool,
-    /// Passes over the data [default: from 5 to 50, by its size]
+    /// Passes over the data [default: from 5 to 20, by its size]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
     /// How far a context reaches on each side

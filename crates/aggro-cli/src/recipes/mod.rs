@@ -4,11 +4,12 @@ mod builders;
 
 use std::path::PathBuf;
 
+use aggro_profile::embeddings::MAX_DIMENSIONS;
 use aggro_profile::linear::Family;
 use aggro_profile::{Config, NgramConfig, Progress, Recipe, Threshold};
 use clap::{Args, ValueEnum};
 
-use crate::arguments::share;
+use crate::arguments::{share, within};
 use crate::commands::{Context, VectorLimits};
 use crate::failure::Failure;
 
@@ -73,7 +74,7 @@ pub struct RecipeOptions {
     #[command(flatten)]
     vector_limits: VectorLimits,
     /// The size of the vectors that a model learns when it is given none
-    #[arg(long, value_name = "N", conflicts_with = "vectors")]
+    #[arg(long, value_name = "N", conflicts_with = "vectors", value_parser = within(1..=MAX_DIMENSIONS))]
     dim: Option<usize>,
     /// Read characters in place of words (bigru)
     #[arg(long, conflicts_with_all = ["paper", "vectors"])]
@@ -91,7 +92,7 @@ pub struct RecipeOptions {
     #[arg(long, value_name = "N", requires = "profiler")]
     profile_features: Option<usize>,
     /// How many networks to train, each on its own fold [default: 5 for hierarchical, 1 for bigru]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = within(1..=20))]
     networks: Option<usize>,
     /// A BERT encoder: a folder, or a Hugging Face name to download (bert, best)
     #[arg(long, value_name = "NAME")]

@@ -84,6 +84,18 @@ fn a_bad_record_is_named_after_the_good_ones_are_answered() {
 }
 
 #[test]
+fn a_tweet_past_the_limit_is_named_after_those_before_it_are_answered() {
+    let folder = Folder::new();
+    folder.write(
+        "in.txt",
+        format!("hola\n{}\nadiós\n", "ja ".repeat(100_000)),
+    );
+    let outcome = folder.exits(1, "predict in.txt");
+    outcome.says(&["in.txt", r#"tweet "2""#, "limit"]);
+    assert_eq!(outcome.json()["id"], "1");
+}
+
+#[test]
 fn explain_lists_the_evidence() {
     let folder = Folder::new();
     folder.write("in.txt", "ese señor es un idiota\n");

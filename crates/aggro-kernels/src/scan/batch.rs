@@ -24,7 +24,7 @@ pub enum Purpose {
     /// Anything.
     #[default]
     Unknown,
-    /// The scan's next call is the backward pass of this same batch, so it may keep its steps.
+    /// A backward pass follows on this batch and source, unchanged, so the scan may keep its steps.
     Learning,
     /// Nothing but an answer, so the recurrent products may be of 16-bit integers. States then
     /// differ from those of `f32` by about 0.0001.

@@ -12,6 +12,7 @@ mod step;
 mod tape;
 mod weights;
 
+use std::ptr;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use fearless_simd::dispatch;
@@ -41,8 +42,8 @@ pub struct Scan {
     layer: Layer,
     recurrent: Vec<Matrix>,
     rounded: OnceLock<Vec<Matrix>>,
-    /// The groups of the latest batch for [`Purpose::Learning`], until its backward pass.
-    kept: Mutex<Vec<Forward>>,
+    /// The latest batch for [`Purpose::Learning`], until its backward pass: its address and groups.
+    kept: Mutex<(usize, Vec<Forward>)>,
     instructions: InstructionSet,
 }
 
@@ -103,7 +104,10 @@ impl Scan {
                 output[index * width..][..width].copy_from_slice(row);
             }
         }
-        *self.kept() = if keeps_steps { forwards } else { Vec::new() };
+        *self.kept() = (
+            ptr::from_ref(batch).addr(),
+            if keeps_steps { forwards } else { Vec::new() },
+        );
         output
     }
 
@@ -120,7 +124,12 @@ impl Scan {
             .iter()
             .map(|weights| weights.transposed(self.layer.units()))
             .collect();
-        let mut kept: Vec<_> = self.kept().drain(..).map(Some).collect();
+        let (owner, kept) = std::mem::take(&mut *self.kept());
+        let is_ours = owner == ptr::from_ref(batch).addr();
+        let mut kept: Vec<_> = kept
+            .into_iter()
+            .map(|forward| is_ours.then_some(forward))
+            .collect();
         kept.resize_with(groups.len(), || None);
         let walk_back = |(group, kept): (_, Option<Forward>)| {
             let forward = kept.unwrap_or_else(|| self.run(&pass, group, true));
@@ -138,7 +147,7 @@ impl Scan {
         total
     }
 
-    fn kept(&self) -> MutexGuard<'_, Vec<Forward>> {
+    fn kept(&self) -> MutexGuard<'_, (usize, Vec<Forward>)> {
         self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

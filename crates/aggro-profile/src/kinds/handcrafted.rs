@@ -37,9 +37,9 @@ pub struct Handcrafted {
 }
 
 impl HandcraftedConfig {
-    /// The paper's settings, which are also the defaults: every family that it lists.
+    /// The paper's settings: every family that it lists, as by default, on text as it was written.
     pub fn paper() -> Self {
-        Self::new()
+        Self::new().unmask(false)
     }
 
     /// Gives part-of-speech tags and lemmas.

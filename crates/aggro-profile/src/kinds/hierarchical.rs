@@ -25,7 +25,9 @@ pub struct Hierarchical {
 impl HierarchicalConfig {
     /// The paper's own settings: see [`HierarchicalSettings::paper`].
     pub fn paper() -> Self {
-        Self::new().settings(|settings| *settings = HierarchicalSettings::paper())
+        Self::new()
+            .unmask(false)
+            .settings(|settings| *settings = HierarchicalSettings::paper())
     }
 
     /// Reads words as these vectors, which the model keeps. Without any, it learns its own.

@@ -60,6 +60,15 @@ fn plain_ascii(c: char, one: char) -> char {
 
 /// The ASCII letter that Unicode lists as confusable with `c` in either case, or `c` in lower case.
 fn latin_twin(c: char) -> char {
+    // Text generators spell whole words in these, and Unicode lists few of them.
+    const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ";
+    if let Some((_, letter)) = SMALL_CAPITALS
+        .chars()
+        .zip('a'..='z')
+        .find(|pair| pair.0 == c)
+    {
+        return letter;
+    }
     let twin = |c: char| {
         let mut buffer = [0; 4];
         let first = unicode_security::skeleton(c.encode_utf8(&mut buffer)).next();
@@ -127,6 +136,13 @@ pub(super) fn unstretched(word: &str, shortest: usize) -> String {
     let runs = letters.chunk_by(|a, b| a == b);
     runs.flat_map(|run| &run[..if run.len() < shortest { run.len() } else { 1 }])
         .collect()
+}
+
+/// Whether `stretched` doubles each letter that `word` does, given that they are otherwise alike.
+pub(super) fn stretches(stretched: &str, word: &str) -> bool {
+    let [stretched, word] = [stretched, word].map(|text| text.chars().collect::<Vec<_>>());
+    let mut runs = stretched.chunk_by(char::eq).zip(word.chunk_by(char::eq));
+    runs.all(|(stretched, run)| stretched.len() >= run.len())
 }
 
 /// Whether no language spells a word so: a digit between letters, or ASCII letters beside Greek or

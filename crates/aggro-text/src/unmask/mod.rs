@@ -11,7 +11,8 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use self::letters::{
-    MASK, SKETCHES, has_triple_letter, is_mixed, is_stretched, sketch, unstretched, write_plain,
+    MASK, SKETCHES, has_triple_letter, is_mixed, is_stretched, sketch, stretches, unstretched,
+    write_plain,
 };
 use self::pieces::for_each_piece;
 use crate::normalize;
@@ -158,7 +159,9 @@ impl Unmasker {
     pub fn trace<'a>(&self, text: &str, spans: impl Iterator<Item = &'a mut Range<usize>>) {
         let mut scratch = Scratch::default();
         self.rewrite(text, &mut scratch);
-        scratch.out.restore(spans);
+        scratch
+            .out
+            .restore(spans.filter(|span| span.start < span.end));
     }
 
     fn rewrite(
@@ -177,7 +180,7 @@ impl Unmasker {
             let written = &text[piece.clone()];
             let is_letter =
                 written.len() == 1 || (!is_ascii_word && written.chars().nth(1).is_none());
-            if !letters.is_empty() && !(is_letter && continues(text, letters, &piece)) {
+            if !(is_letter && continues(text, letters, &piece)) {
                 self.join(text, letters, plain, out);
                 letters.clear();
             }
@@ -220,31 +223,49 @@ impl Unmasker {
         let number = match self.by_plain.get(plain) {
             Some(number) => number,
             None if plain.contains(MASK) => self.behind_mask(plain)?,
-            None if is_stretched(plain) => self.by_unstretched.get(&*unstretched(plain, 2))?,
+            None if is_stretched(plain) => self.behind_stretch(plain)?,
             None => return None,
         };
         Some(*number as usize)
     }
 
+    fn behind_stretch(&self, stretched: &str) -> Option<&u32> {
+        let fits = |number: &&u32| stretches(stretched, &self.plain[**number as usize]);
+        let likeliest = self
+            .by_unstretched
+            .get(&*unstretched(stretched, 2))
+            .filter(fits);
+        likeliest.or_else(|| self.by_plain.get(&*unstretched(stretched, 3)))
+    }
+
     fn behind_mask(&self, masked: &str) -> Option<&u32> {
-        // One star after a whole word marks a correction.
-        let corrected = masked
-            .strip_suffix(MASK)
-            .and_then(|word| self.by_plain.get(word));
+        let shown = masked.replace(MASK, "");
+        // One letter, as in a hidden password, would fit any word.
+        shown.chars().nth(1)?;
+        let parts: Vec<_> = masked
+            .split(MASK)
+            .map(|part| unstretched(part, 3))
+            .collect();
+        let masked = parts.join("*");
         let fits = |number: &&u32| {
             let mut pairs = masked.chars().zip(self.plain[**number as usize].chars());
             pairs.all(|(shown, letter)| shown == MASK || shown == letter)
         };
-        let candidates = self.by_shape.get(&shape(masked)).into_iter().flatten();
+        let candidates = self.by_shape.get(&shape(&masked)).into_iter().flatten();
+        // Stars may also hide nothing: one after a word marks a correction, and some space its letters.
+        let is_whole = parts.len() > 3 && parts.iter().all(|part| !part.is_empty())
+            || masked.strip_suffix(MASK) == Some(&shown);
+        let whole = self.by_plain.get(&*shown).filter(|_| is_whole);
         candidates
             .take(MOST_CANDIDATES)
             .find(fits)
             .into_iter()
-            .chain(corrected)
+            .chain(whole)
             .min()
     }
 
     /// Writes a run of single letters as words.
+    #[inline]
     fn join(&self, text: &str, letters: &[Range<usize>], plain: &mut String, out: &mut Rewrite) {
         let is_letter =
             |letter: &&Range<usize>| text[(*letter).clone()].contains(char::is_alphabetic);
@@ -257,9 +278,18 @@ impl Unmasker {
                 .map(|letter| &text[letter.clone()])
                 .collect()
         };
+        let (mut joined, mut starts) = (String::new(), vec![0]);
+        for letter in letters {
+            write_plain(&text[letter.clone()], 'i', plain);
+            joined.push_str(plain);
+            starts.push(joined.len());
+        }
         let rank = |run: Range<usize>| {
-            write_plain(&written(&run), 'i', plain);
-            self.rank(plain)
+            Some(
+                *self
+                    .by_plain
+                    .get(&joined[starts[run.start]..starts[run.end]])? as usize,
+            )
         };
         for run in cut_into_words(letters.len(), rank) {
             let written = written(&run);
@@ -276,10 +306,9 @@ impl Unmasker {
 fn continues(text: &str, letters: &[Range<usize>], next: &Range<usize>) -> bool {
     let gap = |left: &Range<usize>, right: &Range<usize>| &text[left.end..right.start];
     let [.., last] = letters else { return false };
-    let is_separator = matches!(
-        gap(last, next),
-        " " | "." | "-" | "_" | "/" | "·" | ". " | " - "
-    );
+    let between = gap(last, next);
+    let is_separator =
+        between.len() <= 3 && !between.contains(|c: char| c.is_alphanumeric() || c == '\n');
     is_separator
         && letters
             .get(1)

@@ -21,22 +21,33 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, boo
             if letters > start {
                 visit(start..letters, true);
             }
-        } else if !bytes[letters..end].windows(3).any(|three| three == b"://")
-            && !chunk.starts_with("www.")
-        {
-            for piece in chunk.split(|c| !is_in_word(c)).filter_map(trimmed) {
+        } else {
+            for piece in before_link(chunk)
+                .split(|c| !is_in_word(c))
+                .filter_map(trimmed)
+            {
                 let start = piece.as_ptr().addr() - text.as_ptr().addr();
-                visit(start..start + piece.len(), false);
+                let around = (bytes[..start].last(), bytes.get(start + piece.len()));
+                if !matches!(around, (Some(b'<'), Some(b'>')) | (Some(b'&'), Some(b';'))) {
+                    visit(start..start + piece.len(), false);
+                }
             }
         }
         start = end + 1;
     }
 }
 
+fn before_link(chunk: &str) -> &str {
+    let link = chunk
+        .as_bytes()
+        .windows(4)
+        .position(|four| matches!(four, b"http" | b"www."));
+    &chunk[..link.unwrap_or(chunk.len())]
+}
+
 #[inline]
 fn is_in_word(c: char) -> bool {
-    class(c).is_in(Class::WORD) || is_letter_sign(c) || c == '<' || c == '&'
-        // Circled letters and the like, and what cannot be seen.
+    class(c).is_in(Class::WORD) || is_letter_sign(c)         // Circled letters and the like, and what cannot be seen.
         || (!c.is_ascii() && form(c) != Form::Stable && (c.is_alphabetic() || form(c) == Form::Invisible))
 }
 
@@ -49,6 +60,6 @@ fn trimmed(piece: &str) -> Option<&str> {
     } else {
         piece
     };
-    let is_markup = piece.starts_with(['@', '#']) || piece.contains(['<', '&']);
-    (!piece.is_empty() && !is_markup).then_some(piece)
+    let is_name = piece.starts_with(['@', '#']);
+    (!piece.is_empty() && !is_name).then_some(piece)
 }
