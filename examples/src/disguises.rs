@@ -86,7 +86,8 @@ impl Disguise {
             }
             Self::Masked => letters[place] = '*',
             Self::Mixed => {
-                return Self::ALL[random.random_range(0..Self::ALL.len() - 1)].hide(letters, random);
+                return Self::ALL[random.random_range(0..Self::ALL.len() - 1)]
+                    .hide(letters, random);
             }
         }
         letters.into_iter().collect()
