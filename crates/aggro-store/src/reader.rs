@@ -5,6 +5,10 @@ use serde::de::DeserializeOwned;
 use crate::container::Container;
 use crate::{Element, Error, Problem, Stored};
 
+/// Parts are restored by recursion, so a forged file of blends within blends could otherwise
+/// overflow the stack. Trained models nest about ten deep.
+const DEEPEST_PART: usize = 32;
+
 /// Gives back what a [`Writer`](crate::Writer) stored, by the same names.
 ///
 /// Each method fails with [`Problem::Invalid`] when the name is missing or holds another type.
@@ -12,6 +16,7 @@ use crate::{Element, Error, Problem, Stored};
 pub struct Reader<'a> {
     container: &'a Container<'a>,
     prefix: String,
+    depth: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -19,6 +24,7 @@ impl<'a> Reader<'a> {
         Self {
             container,
             prefix: String::new(),
+            depth: 0,
         }
     }
 
@@ -53,11 +59,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Restores a part of the model.
+    /// Restores a part of the model. Parts may lie within parts, up to 32 deep.
     pub fn part<T: Stored>(&self, name: &str) -> Result<T, Error> {
+        if self.depth == DEEPEST_PART {
+            return Err(self.invalid(format_args!("parts nest more than {DEEPEST_PART} deep")));
+        }
         T::restore(&Self {
             container: self.container,
             prefix: format!("{}{name}.", self.prefix),
+            depth: self.depth + 1,
         })
     }
 

@@ -114,6 +114,21 @@ fn errors_name_the_file_and_the_cause() {
 }
 
 #[test]
+fn parts_nested_too_deep_are_refused() {
+    let nested = |levels| {
+        let model = (0..levels).fold(Sample::default(), |inner, _| Sample {
+            parts: vec![Some(inner)],
+            ..Sample::default()
+        });
+        from_bytes::<Sample>(&to_bytes(&model).unwrap())
+    };
+    // A level is three parts: the list, its item and the option's content.
+    assert!(nested(10).is_ok());
+    let error = nested(11).unwrap_err();
+    assert!(matches!(error.problem(), Problem::Invalid(why) if why.contains("32 deep")));
+}
+
+#[test]
 fn inconsistent_contents_behind_a_good_checksum_are_refused() {
     let splits_a_letter = Raw(|out| {
         out.array("words.text", "ñ".as_bytes());
