@@ -39,9 +39,12 @@ impl NgramTable {
         scales: Vec<f32>,
     ) -> Self {
         let keys = symbols.chunks_exact(order).map(key);
-        let mut columns = HashTable::with_capacity(2 * keys.len());
+        let mut columns = HashTable::<(u64, u32)>::with_capacity(2 * keys.len());
         for entry in keys.clone().zip(0..) {
-            columns.insert_unique(hash(entry.0), entry, |entry| hash(entry.0));
+            // Copies of one key would share a probe sequence, and take quadratic time to insert.
+            columns
+                .entry(hash(entry.0), |old| old.0 == entry.0, |old| hash(old.0))
+                .or_insert(entry);
         }
         Self {
             order,
@@ -137,7 +140,11 @@ impl Stored for NgramTable {
         if !crate::all_moderate(&scales) {
             return Err(from.invalid("the scale of an n-gram is out of range"));
         }
-        Ok(Self::new(order, from.value("frequency")?, symbols, scales))
+        let table = Self::new(order, from.value("frequency")?, symbols, scales);
+        if table.columns.len() != table.len() {
+            return Err(from.invalid("an n-gram is listed twice"));
+        }
+        Ok(table)
     }
 }
 
@@ -166,5 +173,18 @@ impl Filter {
     fn may_hold(&self, key: u64) -> bool {
         let bit = (key >> self.shift) as usize;
         self.words[bit / 64] >> (bit % 64) & 1 == 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use aggro_store::{from_bytes, to_bytes};
+
+    #[test]
+    fn a_stored_table_that_repeats_an_ngram_is_refused() {
+        let table = NgramTable::new(2, Frequency::Presence, vec![7, 8, 7, 8], vec![1.0; 2]);
+        let error = from_bytes::<NgramTable>(&to_bytes(&table).unwrap()).unwrap_err();
+        assert!(error.to_string().contains("listed twice"), "{error}");
     }
 }
