@@ -153,16 +153,21 @@ impl Forest {
         (0.5 + leaves.sum::<f32>() / self.roots.len().max(1) as f32).clamp(0.0, 1.0)
     }
 
-    /// Children come after their parents, so every walk ends.
+    /// Children come after their parents, so every walk ends. Trees share no node, so all the
+    /// walks together take no more steps than there are nodes.
     fn is_sound(&self) -> bool {
         let count = self.nodes.len();
-        let is_sound = |(index, node): (usize, &Node)| {
-            (node.child == 0 || (index + 1..count - 1).contains(&(node.child as usize)))
+        let is_sound = |index: usize, end: usize| {
+            let node = self.nodes[index];
+            (node.child == 0 || (index + 1..end - 1).contains(&(node.child as usize)))
                 && (node.statistic as usize) < COUNT
                 && (0.0..=1.0).contains(&node.share)
         };
-        self.roots.iter().all(|&root| (root as usize) < count)
-            && self.nodes.iter().enumerate().all(is_sound)
+        let starts = self.roots.iter().map(|&root| root as usize);
+        let mut trees = starts.clone().zip(starts.skip(1).chain([count]));
+        trees.all(|(start, end)| {
+            start < end && end <= count && (start..end).all(|index| is_sound(index, end))
+        })
     }
 }
 
@@ -284,12 +289,14 @@ mod tests {
     #[test]
     fn damaged_trees_are_refused() {
         let sound = Forest::copy(&regressor(&rows())).unwrap();
-        let damages: [fn(&mut Forest); 5] = [
+        let damages: [fn(&mut Forest); 7] = [
             |forest| forest.nodes[1].child = 1,
             |forest| forest.nodes[0].child = forest.nodes.len() as u32 - 1,
             |forest| forest.nodes[0].statistic = COUNT as u32,
             |forest| forest.nodes[2].share = f32::NAN,
             |forest| forest.nodes.clear(),
+            |forest| forest.roots[1] = 0,
+            |forest| forest.nodes[0].child = forest.roots[1],
         ];
         for damage in damages {
             let mut forest = sound.clone();
