@@ -12,6 +12,10 @@ const FORMAT: &str = "CoNLL-U: a word on each line, in 10 tab-separated columns"
 /// Features that describe the spelling, and would only scatter the fine tags.
 const SPELLING_FEATURES: [&str; 4] = ["Abbr=", "Foreign=", "Style=", "Typo="];
 
+/// Training compares a word's fine tag once for each token of its form, so a huge tag on a huge
+/// form would take quadratic time.
+const LONGEST_FINE_TAG: usize = 1024;
+
 pub(crate) fn read(path: &Path) -> Result<Vec<Sentence>, Error> {
     let mut parser = Parser::default();
     let last = parse_lines(path, |line| parser.line(line))?;
@@ -71,6 +75,13 @@ impl Parser {
                 quoted(coarse)
             )
         })?;
+        let fine = fine_tag(coarse, fine, features);
+        if let Some(tag) = fine.as_ref().filter(|tag| tag.len() > LONGEST_FINE_TAG) {
+            return Err(format!(
+                "the tag {} from XPOS or FEATS is longer than {LONGEST_FINE_TAG} bytes",
+                quoted(tag)
+            ));
+        }
         let span = match &self.multiword {
             Some((_, span)) => span.clone(),
             None => self.write(form, misc),
@@ -80,7 +91,7 @@ impl Parser {
             form: form.to_owned(),
             lemma: (is_given(lemma) || lemma == form).then(|| lemma.to_owned()),
             coarse,
-            fine: fine_tag(coarse, fine, features),
+            fine,
             span,
         });
         Ok(())

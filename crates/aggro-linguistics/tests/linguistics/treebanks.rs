@@ -106,6 +106,10 @@ fn a_bad_treebank_is_refused_with_its_line_and_cause() {
         (word("2"), "line 1: word 2 stands where word 1 is due"),
         (word("1-2") + &word("1"), "ends before word 2"),
         (word("1") + &word("2-1"), "runs backwards"),
+        (
+            word("1").replacen('_', &"X".repeat(1025), 1),
+            "longer than 1024 bytes",
+        ),
     ] {
         assert_refused(Treebank::read(file(conllu(&content))), wanted);
     }
