@@ -10,6 +10,7 @@ from typing import Any
 
 import onnxruntime
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 from work import Figure, Work, seconds, words
 
@@ -56,6 +57,10 @@ def training_rate(network: Any, optimiser: Any, batches: list[tuple[Tensor, Tens
     return sum(len(classes) for _, classes in batches) / seconds(2, epoch)
 
 
+def session_seconds(session: Any, feeds: list[dict[str, Any]]) -> float:
+    return seconds(3, lambda: [session.run(None, inputs) for inputs in feeds])
+
+
 def scoring_times(
     work: Work, network: Any, axes: dict[int, str], jobs: dict[str, list[Tensor]]
 ) -> Iterator[Figure]:
@@ -66,11 +71,14 @@ def scoring_times(
     with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
         names: dict[str, Any] = {"input_names": ["x"], "dynamic_axes": {"x": axes}}
         torch.onnx.export(network.eval(), (example,), file.name, dynamo=False, **names)
-        session = onnxruntime.InferenceSession(file.name, options)
+        sessions = {"ONNX Runtime": onnxruntime.InferenceSession(file.name, options)}
+        quantize_dynamic(file.name, file.name)
+        sessions["ONNX Runtime, 8-bit"] = onnxruntime.InferenceSession(file.name, options)
 
     def figures(job: str, batches: list[Tensor]) -> Iterator[Figure]:
         feeds = [{"x": batch.numpy()} for batch in batches]
-        yield job, "ONNX Runtime", seconds(3, lambda: [session.run(None, x) for x in feeds])
+        for peer, session in sessions.items():
+            yield job, peer, session_seconds(session, feeds)
         with torch.inference_mode():
             yield job, "PyTorch", seconds(2, lambda: [network(batch) for batch in batches])
 

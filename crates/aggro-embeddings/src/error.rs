@@ -71,7 +71,8 @@ pub enum Error {
     /// No text holds two words of the vocabulary, so no word has a context.
     #[error(
         "nothing to learn word vectors from: the {tokens} tokens hold no text with two words that occur \
-         at least {min_count} time(s); give more text, or lower `min_count`"
+         at least {min_count} time(s); give more text{}",
+        if *min_count > 1 { ", or lower `min_count`" } else { "" }
     )]
     NothingToLearn {
         /// Tokens in the corpus.

@@ -1,7 +1,5 @@
 //! A weighted sum of other classifiers' scores.
 
-use std::collections::BTreeMap;
-
 use aggro_linear::Calibration;
 use aggro_store::{Reader, Writer};
 use aggro_text::Document;
@@ -9,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::Kind;
 use crate::classifier::{Classifier, Engine, readable};
+#[cfg(feature = "neural")]
 use crate::lesson::{Fitted, Lesson, pick};
 
 pub(crate) struct Blend {
@@ -18,8 +17,9 @@ pub(crate) struct Blend {
 
 impl Blend {
     /// Weighs the members on the examples that all of them held out.
+    #[cfg(feature = "neural")]
     pub fn fit(members: Vec<Fitted>, lesson: Lesson<'_>) -> Fitted {
-        let mut joined = BTreeMap::<usize, Vec<f32>>::new();
+        let mut joined = std::collections::BTreeMap::<usize, Vec<f32>>::new();
         for (example, scores) in members.iter().flat_map(|member| &member.held_out) {
             joined.entry(*example).or_default().extend(scores);
         }
