@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::blocks::{copy, transpose};
 use super::gelu::activate;
 use crate::InstructionSet;
-use crate::matmul::{Left, multiply_add_while};
+use crate::matmul::{Left, multiply_add, multiply_add_while};
 use crate::matrix::{LINE, Matrix};
 
 /// Columns in a panel, which stays in the cache while all the rows of a block pass over it.
@@ -18,6 +18,13 @@ const BLOCK_ROWS: usize = 576;
 
 /// Rows whose sums stay in the first cache until they are written out.
 const STRIP_ROWS: usize = 48;
+
+/// Columns in a band of a panel: those of one tile. A band's rows lie end to end, since rows that
+/// are a panel apart would crowd into a quarter of the first cache.
+#[inline(always)]
+fn band<S: Simd>(_: S) -> usize {
+    if S::f32s::LEN == LINE { PANEL } else { LINE }
+}
 
 /// What follows a product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +41,7 @@ pub struct Weights {
     set: InstructionSet,
     depth: usize,
     columns: usize,
-    /// One under the other, each of `depth` rows.
+    /// Their bands, one under the other, each of `depth` rows.
     panels: Matrix,
 }
 
@@ -43,14 +50,14 @@ impl Weights {
     pub fn new(set: InstructionSet, values: &[f32], columns: usize) -> Self {
         let depth = values.len() / columns;
         Self::packed(set, depth, columns, |first, width, panel| {
-            dispatch!(set.0, simd => copy(simd, [depth, width], (&values[first..], columns), (panel, PANEL)));
+            dispatch!(set.0, simd => copy(simd, [depth, width], (&values[first..], columns), (panel, band(simd))));
         })
     }
 
     /// From a row of `depth` values for each column, which is how PyTorch keeps a layer.
     pub fn transposed(set: InstructionSet, values: &[f32], depth: usize) -> Self {
         Self::packed(set, depth, values.len() / depth, |first, width, panel| {
-            dispatch!(set.0, simd => transpose(simd, [width, depth], (&values[first * depth..], depth), (panel, PANEL)));
+            dispatch!(set.0, simd => transpose(simd, [width, depth], (&values[first * depth..], depth), (panel, band(simd))));
         })
     }
 
@@ -60,12 +67,12 @@ impl Weights {
         columns: usize,
         fill: impl Fn(usize, usize, &mut [f32]) + Sync,
     ) -> Self {
-        let rows = columns.div_ceil(PANEL) * depth;
-        let mut panels = Matrix::with_stride(rows, PANEL, PANEL);
-        let each = panels.at_mut(0, 0)[..rows * PANEL].par_chunks_mut(depth * PANEL);
-        each.enumerate().for_each(|(index, panel)| {
-            fill(index * PANEL, PANEL.min(columns - index * PANEL), panel)
-        });
+        let band = dispatch!(set.0, simd => band(simd));
+        let rows = columns.div_ceil(band) * depth;
+        let mut panels = Matrix::with_stride(rows, band, band);
+        let each = panels.at_mut(0, 0)[..rows * band].par_chunks_mut(depth * band);
+        each.enumerate()
+            .for_each(|(index, rows)| fill(index * band, band.min(columns - index * band), rows));
         Self {
             set,
             depth,
@@ -105,13 +112,14 @@ impl Weights {
     ) {
         let Self { depth, columns, .. } = *self;
         let mut sums = Matrix::with_stride(STRIP_ROWS, PANEL, PANEL);
-        for (panel, first) in (0..columns).step_by(PANEL).enumerate() {
+        let band = band(simd);
+        for first in (0..columns).step_by(PANEL) {
             let width = PANEL.min(columns - first);
             let mut start = [0.0; PANEL];
             if let Some(bias) = bias {
                 start[..width].copy_from_slice(&bias[first..][..width]);
             }
-            let next = self.panels.at((panel + 1) * depth, 0);
+            let next = self.panels.at((first + width).div_ceil(band) * depth, 0);
             let mut ahead = &next[..next.len().min(depth * PANEL)];
             for (left, output) in left
                 .chunks(STRIP_ROWS * depth)
@@ -119,15 +127,20 @@ impl Weights {
             {
                 let rows = left.len() / depth;
                 copy(simd, [rows, PANEL], (&start, 0), (sums.at_mut(0, 0), PANEL));
-                let sizes = [rows, depth, width.next_multiple_of(LINE)];
-                multiply_add_while(
-                    simd,
-                    sizes,
-                    Left::rows(left, depth),
-                    (&self.panels, panel * depth, 0),
-                    (&mut sums, 0, 0),
-                    prefetcher(std::mem::take(&mut ahead)),
-                );
+                for column in (0..width).step_by(band) {
+                    let sizes = [rows, depth, band.min(width - column).next_multiple_of(LINE)];
+                    let (left, right) = (
+                        Left::rows(left, depth),
+                        (&self.panels, (first + column) / band * depth, 0),
+                    );
+                    let out = (&mut sums, 0, column);
+                    match std::mem::take(&mut ahead) {
+                        [] => multiply_add(simd, sizes, left, right, out),
+                        ahead => {
+                            multiply_add_while(simd, sizes, left, right, out, prefetcher(ahead))
+                        }
+                    }
+                }
                 match activation {
                     Activation::Identity => copy(
                         simd,
