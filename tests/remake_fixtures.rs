@@ -5,7 +5,9 @@
 //! The files stand for those that users have saved. Once a release has shipped, a fixture that no
 //! longer loads is a fault in the code, and no reason to run this.
 
-use aggro_tests::{KINDS, fixture, probes, small_model};
+mod models;
+
+use models::{KINDS, fixture, probes, small_model};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     for kind in KINDS {

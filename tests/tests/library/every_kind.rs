@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use crate::models::{KINDS, probes, small_model};
 use aggro_examples::starter_tweets;
 use aggro_profile::{
     BiGruConfig, Detector, HandcraftedConfig, HierarchicalConfig, Model, Profiler, store,
 };
-use aggro_tests::{KINDS, probes, small_model};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::ThreadPoolBuilder;

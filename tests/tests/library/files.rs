@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use crate::models::{KINDS, fixture, probes};
 use aggro_profile::store::{self, Reader, Stored, Writer};
 use aggro_profile::{Detector, Model, Profiler};
-use aggro_tests::{KINDS, fixture, probes};
 use serde_json::{Value, json};
 
 use crate::assert_refused;

@@ -5,6 +5,8 @@ mod evaluation;
 mod every_kind;
 mod files;
 mod labels;
+#[path = "../../models.rs"]
+mod models;
 mod moderation;
 mod profiles;
 mod resuming;

@@ -1,10 +1,10 @@
 //! Profilers: their answers, and when they give none.
 
+use crate::models::fixture;
 use aggro_examples::generated_feeds;
 use aggro_profile::{
     BestConfig, Feed, Feeds, HandcraftedConfig, HierarchicalConfig, NgramConfig, Profiler,
 };
-use aggro_tests::fixture;
 
 #[test]
 fn every_kind_learns_to_tell_new_authors_apart() {

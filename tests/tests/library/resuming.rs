@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::models::tiny_encoder;
 use aggro_examples::{generated_feeds, starter_tweets};
 use aggro_profile::progress::{Event, remove_checkpoints};
 use aggro_profile::{
     BertConfig, BiGruConfig, Config, Corpus, Error, HierarchicalConfig, Progress, Recipe, Result,
     store,
 };
-use aggro_tests::tiny_encoder;
 
 /// The model's file, and the training steps that it took. It is cancelled after `most` of them.
 fn train<R: Recipe + Clone>(

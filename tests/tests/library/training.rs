@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use crate::models::{fixture, tiny_encoder};
 use aggro_examples::{generated_feeds, starter_file, starter_tweets};
 use aggro_profile::embeddings::TrainSettings;
 use aggro_profile::linear::Family;
@@ -9,7 +10,6 @@ use aggro_profile::{
     BertConfig, BestConfig, BiGruConfig, Detector, Error, HandcraftedConfig, HierarchicalConfig,
     Kind, MAX_TWEET_BYTES, NgramConfig, Profiler, Progress, Result, Tweets,
 };
-use aggro_tests::{fixture, tiny_encoder};
 
 use crate::{assert_refused, notices_of, two_moods};
 

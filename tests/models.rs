@@ -1,0 +1,130 @@
+//! A small model of each kind, for the tests and for the compatibility fixtures.
+
+use std::path::{Path, PathBuf};
+
+use aggro_examples::{generated_feeds, starter_tweets};
+use aggro_profile::bert::Source;
+use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
+use aggro_profile::{
+    BertConfig, BestConfig, BiGruConfig, Corpus, Feed, HandcraftedConfig, HierarchicalConfig,
+    Model, NgramConfig, Progress, Record, Result, Role, Tweets, Vectors,
+};
+
+/// The names that [`small_model`] takes.
+pub const KINDS: [&str; 8] = [
+    "ngram",
+    "bigru",
+    "characters",
+    "blend",
+    "bert",
+    "handcrafted",
+    "hierarchical",
+    "best",
+];
+
+/// Trains in a moment, with every optional resource that the kind can hold.
+///
+/// The first five of [`KINDS`] are detectors, and the others are profilers.
+pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
+    let first: Vec<usize> = (0..80).collect();
+    let tweets = Corpus::from(starter_tweets(&["mixed"])?.subset(&first));
+    let feeds = Corpus::from(generated_feeds(4, 1)?);
+    let resources =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/aggro-linguistics/tests/fixtures");
+    let polarity = PolarityLexicon::read(resources.join("polarity.txt"))?;
+    let ngram = NgramConfig::new().seed(seed).settings(|settings| {
+        settings
+            .groups
+            .iter_mut()
+            .for_each(|group| group.keep = 100);
+    });
+    match kind {
+        "ngram" => ngram.fit(&tweets),
+        "bigru" => BiGruConfig::new()
+            .settings(|settings| (settings.hidden, settings.vector_dimensions) = (8, 4))
+            .profiler(ngram.fit(&feeds)?)
+            .epochs(3)
+            .seed(seed)
+            .fit(&tweets),
+        "characters" => BiGruConfig::characters()
+            .settings(|settings| (settings.hidden, settings.networks) = (8, 2))
+            .epochs(2)
+            .seed(seed)
+            .fit(&tweets),
+        "bert" => BertConfig::new()
+            .encoder(tiny_encoder())
+            .seed(seed)
+            .fit(&tweets),
+        // Two tweets of each label make two networks, which keeps the file small.
+        "blend" => BestConfig::new()
+            .encoder(tiny_encoder())
+            .vectors(Vectors::from_rows(
+                vec!["idiota".into()],
+                2,
+                vec![1.0, -1.0],
+            )?)
+            .epochs(2)
+            .seed(seed)
+            .fit(&Corpus::from(Tweets::new([
+                ("cállate, pinche inútil", "1"),
+                ("eres un idiota", "1"),
+                ("qué golazo", "0"),
+                ("vamos por la copa", "0"),
+            ]))),
+        "handcrafted" => {
+            let treebank = Treebank::read(resources.join("english.conllu"))?;
+            HandcraftedConfig::new()
+                .settings(|settings| settings.vector_dimensions = 4)
+                .tagger(TaggerSettings::default().fit(&[treebank], &Progress::default())?)
+                .emoticons(EmoticonLexicon::read(resources.join("emoticons.txt"))?)
+                .polarity(polarity)
+                .seed(seed)
+                .fit(&feeds)
+        }
+        "hierarchical" => HierarchicalConfig::new()
+            .settings(|settings| {
+                (settings.hidden, settings.vector_dimensions, settings.folds) = (8, 4, 2)
+            })
+            .polarity(polarity)
+            .epochs(3)
+            .seed(seed)
+            .fit(&feeds),
+        "best" => BestConfig::new().seed(seed).fit(&feeds),
+        _ => unreachable!("{kind} is not among {KINDS:?}"),
+    }
+}
+
+/// An encoder of a few thousand random weights.
+pub fn tiny_encoder() -> Source {
+    Source::Folder(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/aggro-bert/tests/fixtures/tiny"),
+    )
+}
+
+/// Fixed records of the shape that `model` judges.
+pub fn probes(model: &Model) -> Vec<Record> {
+    let texts = [
+        "Cállate, PINCHE inútil 🖕 @alguien",
+        "qué golazo el de ayer, vamos por la copa :D #futbol",
+        "OFERTA: tenis a $499 https://example.com/7 #ofertas",
+        "the good dog runs home, doesn't it?",
+    ];
+    let record = |(place, text): (usize, &str)| match model.role() {
+        Role::Detector => Record::Tweet {
+            id: place.to_string(),
+            text: text.to_owned(),
+        },
+        Role::Profiler { .. } => Record::Feed(Feed::new(
+            place.to_string(),
+            texts[..=place].iter().copied(),
+        )),
+    };
+    texts.into_iter().enumerate().map(record).collect()
+}
+
+/// A file in `tests/fixtures`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(name)
+}
