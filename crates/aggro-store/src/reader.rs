@@ -35,6 +35,12 @@ impl<'a> Reader<'a> {
         T::deserialize(json).map_err(|cause| self.invalid(format_args!("`{name}`: {cause}")))
     }
 
+    /// Reads a JSON value that earlier files, or other models, lack.
+    pub fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Error> {
+        let json = self.container.value(&self.full_name(name));
+        json.map(|_| self.value(name)).transpose()
+    }
+
     /// Reads an array of numbers.
     pub fn array<T: Element>(&self, name: &str) -> Result<Vec<T>, Error> {
         self.bytes_of::<T>(name).map(T::decode)
