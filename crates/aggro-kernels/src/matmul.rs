@@ -58,20 +58,7 @@ pub(crate) fn multiply_add<S: Simd>(
     right: Corner<&Matrix>,
     out: Corner<&mut Matrix>,
 ) {
-    multiply_add_while(simd, sizes, left, right, out, || {});
-}
-
-/// Like [`multiply_add`], calling `meanwhile` at each step of each tile: the place to prefetch.
-#[inline(always)]
-pub(crate) fn multiply_add_while<S: Simd>(
-    simd: S,
-    sizes: [usize; 3],
-    left: Left<'_>,
-    right: Corner<&Matrix>,
-    out: Corner<&mut Matrix>,
-    meanwhile: impl FnMut(),
-) {
-    product::<S, false>(simd, sizes, left, right, out, meanwhile);
+    product::<S, false>(simd, sizes, left, right, out, || {});
 }
 
 /// Like [`multiply_add`], for operands that hold `depth` [`pairs`].
@@ -86,8 +73,9 @@ pub(crate) fn multiply_add_pairs<S: Simd>(
     product::<S, true>(simd, sizes, left, right, out, || {});
 }
 
+/// Either product, calling `meanwhile` at each step of each tile: the place to prefetch.
 #[inline(never)]
-fn product<S: Simd, const PAIRS: bool>(
+pub(crate) fn product<S: Simd, const PAIRS: bool>(
     simd: S,
     [rows, depth, columns]: [usize; 3],
     left: Left<'_>,

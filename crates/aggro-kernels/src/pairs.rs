@@ -1,4 +1,4 @@
-//! 16-bit products for scoring. x86 multiplies and adds two such pairs in the time of one `f32`.
+//! 16-bit products with frozen weights. x86 multiplies and adds two such pairs in the time of one `f32`.
 //!
 //! A pair sits in the bits of one `f32`, so that [`Matrix`] and the tiles of the product serve
 //! both. Value `k` of a row is paired with value `k + half`, which needs no shuffle. The integer
@@ -9,7 +9,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use crate::activation::ROUNDER;
-use crate::matrix::Matrix;
+use crate::matrix::{LINE, Matrix};
 
 /// What a state of 1 becomes. States never leave the range from −1 to 1.
 const UNIT: f32 = 8192.0;
@@ -55,6 +55,63 @@ pub(crate) fn round_states<S: Simd>(simd: S, states: &[f32], pairs: &mut [f32]) 
             .to_bits();
         f32x8::from_bits((low & 0xffff) | (high << 16)).store_slice(pairs);
     }
+}
+
+/// The width that [`round_rows`] gives to a row of `depth` values.
+pub(crate) fn rounded_width(depth: usize) -> usize {
+    depth.div_ceil(2) + 1
+}
+
+/// Rounds each row of `depth` values of any size into pairs, followed by what one unit is worth.
+/// That is not finite if a value is not.
+///
+/// No rounded row is longer than √2³¹, so by Cauchy–Schwarz the dot product of two fits an `i32`.
+#[inline(always)]
+pub(crate) fn round_rows(values: &[f32], depth: usize) -> Vec<f32> {
+    // Rounding moves a value by at most a half, and at most doubles it.
+    let longest = 0.999 * f64::from(i32::MAX).sqrt();
+    let room = (longest - 0.5 * (depth as f64).sqrt()).max(0.5 * longest);
+    let width = rounded_width(depth);
+    let mut rounded = vec![0.0; values.len() / depth * width];
+    for (row, pairs) in values
+        .chunks_exact(depth)
+        .zip(rounded.chunks_exact_mut(width))
+    {
+        // Compared as integers, which vectorises and puts NaN on top.
+        let most = row.iter().fold(1e-30f32.to_bits(), |most, value| {
+            most.max(value.abs().to_bits())
+        });
+        let most = f32::from_bits(most);
+        let peak = (room / length(row, most.recip())).min(f64::from(i16::MAX)) as f32;
+        let scale = peak / most;
+        let round = |value: f32| (value * scale + ROUNDER).to_bits();
+        let (low, high) = row.split_at(width - 1);
+        // The last value of an odd row has no partner.
+        pairs[width - 2] = f32::from_bits(round(low[width - 2]) & 0xffff);
+        for ((pair, low), high) in pairs.iter_mut().zip(low).zip(high) {
+            *pair = f32::from_bits((round(*low) & 0xffff) | (round(*high) << 16));
+        }
+        pairs[width - 1] = most / peak;
+    }
+    rounded
+}
+
+/// The Euclidean length of `scale · row`. Short runs keep the error of `f32` sums small.
+#[inline(always)]
+fn length(row: &[f32], scale: f32) -> f64 {
+    let square = |value: &f32| (value * scale) * (value * scale);
+    let mut total = 0.0;
+    for run in row.chunks(4096) {
+        let (lines, rest) = run.as_chunks::<{ 2 * LINE }>();
+        let mut sums = [0.0; 2 * LINE];
+        for line in lines {
+            for (sum, value) in sums.iter_mut().zip(line) {
+                *sum += square(value);
+            }
+        }
+        total += f64::from(sums.into_iter().chain(rest.iter().map(square)).sum::<f32>());
+    }
+    total.sqrt()
 }
 
 /// Adds the two products of each lane's pairs to its integer sum.

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use super::blocks::{copy, transpose};
 use super::gelu::activate;
 use crate::InstructionSet;
-use crate::matmul::{Left, multiply_add, multiply_add_while};
+use crate::matmul::{Left, product};
 use crate::matrix::{LINE, Matrix};
+use crate::pairs;
 
 /// Columns in a panel, which stays in the cache while all the rows of a block pass over it.
 const PANEL: usize = 4 * LINE;
@@ -83,11 +84,23 @@ impl Weights {
 
     /// `activation(left · self + bias)`, on rayon's current pool.
     pub fn multiply(&self, left: &[f32], bias: Option<&[f32]>, activation: Activation) -> Vec<f32> {
+        self.in_blocks(left, self.depth, bias, |left, output| {
+            dispatch!(self.set.0, simd => self.block::<_, false>(simd, left, bias, activation, output));
+        })
+    }
+
+    /// Shares the rows of `left`, of `depth` values each, and those of the result among threads.
+    fn in_blocks(
+        &self,
+        left: &[f32],
+        depth: usize,
+        bias: Option<&[f32]>,
+        block: impl Fn(&[f32], &mut [f32]) + Sync,
+    ) -> Vec<f32> {
         assert!(
-            left.len().is_multiple_of(self.depth)
-                && bias.is_none_or(|bias| bias.len() == self.columns)
+            left.len().is_multiple_of(depth) && bias.is_none_or(|bias| bias.len() == self.columns)
         );
-        let rows = left.len() / self.depth;
+        let rows = left.len() / depth;
         let blocks = rows
             .div_ceil(BLOCK_ROWS)
             .max(1)
@@ -95,14 +108,15 @@ impl Weights {
         let block_rows = rows.div_ceil(blocks).max(1).next_multiple_of(STRIP_ROWS);
         let mut output = vec![0.0; rows * self.columns];
         let blocks = left
-            .par_chunks(block_rows * self.depth)
+            .par_chunks(block_rows * depth)
             .zip(output.par_chunks_mut(block_rows * self.columns));
-        blocks.for_each(|(left, output)| dispatch!(self.set.0, simd => self.block(simd, left, bias, activation, output)));
+        blocks.for_each(|(left, output)| block(left, output));
         output
     }
 
+    /// With `PAIRS`, both operands come from [`pairs::round_rows`].
     #[inline(always)]
-    fn block<S: Simd>(
+    fn block<S: Simd, const PAIRS: bool>(
         &self,
         simd: S,
         left: &[f32],
@@ -126,18 +140,36 @@ impl Weights {
                 .zip(output.chunks_mut(STRIP_ROWS * columns))
             {
                 let rows = left.len() / depth;
-                copy(simd, [rows, PANEL], (&start, 0), (sums.at_mut(0, 0), PANEL));
+                let initial = if PAIRS { &[0.0; PANEL] } else { &start };
+                copy(
+                    simd,
+                    [rows, PANEL],
+                    (initial, 0),
+                    (sums.at_mut(0, 0), PANEL),
+                );
                 for column in (0..width).step_by(band) {
-                    let sizes = [rows, depth, band.min(width - column).next_multiple_of(LINE)];
+                    let sizes = [
+                        rows,
+                        depth - usize::from(PAIRS),
+                        band.min(width - column).next_multiple_of(LINE),
+                    ];
                     let (left, right) = (
                         Left::rows(left, depth),
                         (&self.panels, (first + column) / band * depth, 0),
                     );
                     let out = (&mut sums, 0, column);
                     match std::mem::take(&mut ahead) {
-                        [] => multiply_add(simd, sizes, left, right, out),
+                        [] => product::<S, PAIRS>(simd, sizes, left, right, out, || {}),
                         ahead => {
-                            multiply_add_while(simd, sizes, left, right, out, prefetcher(ahead))
+                            product::<S, PAIRS>(simd, sizes, left, right, out, prefetcher(ahead))
+                        }
+                    }
+                }
+                if PAIRS {
+                    for (row, left) in left.chunks_exact(depth).enumerate() {
+                        let step = left[depth - 1];
+                        for (sum, bias) in sums.at_mut(row, 0)[..PANEL].iter_mut().zip(&start) {
+                            *sum = *sum * step + bias;
                         }
                     }
                 }
@@ -156,6 +188,69 @@ impl Weights {
                 }
             }
         }
+    }
+}
+
+/// Frozen [`Weights`] in 16 bits: half the memory, and faster products.
+///
+/// Each column of the weights and each row of the inputs has a scale of its own, and the integer
+/// sums are exact, so a row's result does not depend on its batch. The error is about
+/// `1e-5 · √depth` of a result's typical size, so 4e-4 at a depth of 1,536. Where a processor has no
+/// fast 16-bit product (all but x86-64), the weights stay in `f32`.
+///
+/// ```
+/// use aggro_kernels::InstructionSet;
+/// use aggro_kernels::transformer::{Activation, IntegerDense};
+///
+/// // Two outputs of three inputs, as PyTorch keeps them.
+/// let (set, weights) = (InstructionSet::best(), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+/// let forward = IntegerDense::transposed(set, &weights, 3);
+/// let output = forward.multiply(&[1.0, 0.0, -1.0], Some(&[0.5, 0.0]), Activation::Identity);
+/// assert!((output[0] + 1.5).abs() < 1e-3 && (output[1] + 2.0).abs() < 1e-3);
+///
+/// // The same values, packed the other way, turn the outputs' gradient into the inputs'.
+/// let backward = IntegerDense::new(set, &weights, 3);
+/// let gradient = backward.multiply(&[1.0, 1.0], None, Activation::Identity);
+/// assert!((gradient[2] - 9.0).abs() < 1e-3);
+/// ```
+#[derive(Debug)]
+pub struct IntegerDense {
+    depth: usize,
+    weights: Weights,
+}
+
+impl IntegerDense {
+    /// From rows of `columns` values.
+    pub fn new(set: InstructionSet, values: &[f32], columns: usize) -> Self {
+        let depth = values.len() / columns;
+        let mut transposed = vec![0.0; depth * columns];
+        dispatch!(set.0, simd => transpose(simd, [depth, columns], (values, columns), (&mut transposed, depth)));
+        Self::transposed(set, &transposed, depth)
+    }
+
+    /// From a row of `depth` values for each column, which is how PyTorch keeps a layer.
+    pub fn transposed(set: InstructionSet, values: &[f32], depth: usize) -> Self {
+        let weights = if pairs::ARE_FASTER {
+            let rounded = dispatch!(set.0, _ => pairs::round_rows(values, depth));
+            Weights::transposed(set, &rounded, pairs::rounded_width(depth))
+        } else {
+            Weights::transposed(set, values, depth)
+        };
+        Self { depth, weights }
+    }
+
+    /// `activation(left · self + bias)`, on rayon's current pool.
+    pub fn multiply(&self, left: &[f32], bias: Option<&[f32]>, activation: Activation) -> Vec<f32> {
+        let Self { depth, weights } = self;
+        if !pairs::ARE_FASTER {
+            return weights.multiply(left, bias, activation);
+        }
+        weights.in_blocks(left, *depth, bias, |left, output| {
+            dispatch!(weights.set.0, simd => {
+                let left = pairs::round_rows(left, *depth);
+                weights.block::<_, true>(simd, &left, bias, activation, output);
+            });
+        })
     }
 }
 

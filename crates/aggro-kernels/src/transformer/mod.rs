@@ -14,7 +14,7 @@ mod norm;
 mod tests;
 
 pub use attention::Attention;
-pub use dense::{Activation, Weights, column_sums, weight_gradient};
+pub use dense::{Activation, IntegerDense, Weights, column_sums, weight_gradient};
 pub use dropout::Dropout;
 pub use gelu::{gelu, gelu_backward};
 pub use norm::{AddNorm, NormGradients};

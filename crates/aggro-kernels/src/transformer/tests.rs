@@ -162,8 +162,82 @@ fn dropout_drops_at_its_rate_and_keeps_the_mean() {
     assert_ne!(weights[..50], weights[50..100]);
 }
 
+/// Rows whose sizes lie up to 24 powers of ten apart, each with one value that stands out.
+fn draw_uneven(rows: usize, depth: usize, seed: u64) -> Vec<f32> {
+    let mut values = draw(rows * depth, seed);
+    let mut random = Pcg64Mcg::seed_from_u64(!seed);
+    for row in values.chunks_mut(depth) {
+        let size = 10f32.powi(random.random_range(-12..=12));
+        row.iter_mut().for_each(|value| *value *= size);
+        row[random.random_range(0..depth)] *= 30.0;
+    }
+    values
+}
+
+#[test]
+fn integer_sums_do_not_overflow_when_rows_are_parallel() {
+    for depth in [1, 2, 3, 5, 384, 1536, 100_001] {
+        let opposite = |row: Vec<f32>| [row.iter().map(|value| -value).collect(), row].concat();
+        for rows in [vec![1.0; depth], draw(depth, 1)].map(opposite) {
+            let expected = exact_dense(&wide(&rows), &wide(&rows), &[0.0; 2]);
+            for set in InstructionSet::available() {
+                let packed = IntegerDense::transposed(set, &rows, depth);
+                let output = packed.multiply(&rows, None, Activation::Identity);
+                assert_close(&output, &expected, 1e-2);
+            }
+        }
+    }
+}
+
+#[test]
+fn integer_layers_keep_zeros_and_do_not_hide_what_is_not_finite() {
+    let inputs = [0.0, 0.0, f32::NAN, 1.0, 1.0, f32::INFINITY, 2.0, 1.0];
+    for set in InstructionSet::available() {
+        let packed = IntegerDense::transposed(set, &[1.0, 3.0, 0.0, 0.0], 2);
+        let output = packed.multiply(&inputs, Some(&[0.5, -0.5]), Activation::Identity);
+        assert_eq!(output[..2], [0.5, -0.5]);
+        assert!(output[2..6].iter().all(|value| !value.is_finite()));
+        assert_close(&output[6..], &[5.5, -0.5], 1e-4);
+        assert!(packed.multiply(&[], None, Activation::Gelu).is_empty());
+    }
+}
+
+#[test]
+fn integer_layers_of_an_encoder_err_by_less_than_a_thousandth() {
+    for (depth, columns) in [(384, 1536), (1536, 384)] {
+        let (inputs, weights) = (draw(8 * depth, 1), draw(columns * depth, 2));
+        let expected = exact_dense(&wide(&inputs), &wide(&weights), &vec![0.0; columns]);
+        let packed = IntegerDense::transposed(InstructionSet::best(), &weights, depth);
+        let output = wide(&packed.multiply(&inputs, None, Activation::Identity));
+        let errors: Vec<_> = output.iter().zip(&expected).map(|(a, b)| a - b).collect();
+        assert!((dot(&errors, &errors) / dot(&expected, &expected)).sqrt() < 5e-4);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn integer_layers_match_their_definition(rows in 1..110usize, depth in 1..400usize, columns in 1..150usize, seed: u64) {
+        let (inputs, weights, bias) = (draw_uneven(rows, depth, seed), draw_uneven(columns, depth, !seed), draw(columns, 3));
+        let (x, w) = (wide(&inputs), wide(&weights));
+        let expected = exact_dense(&x, &w, &vec![0.0; columns]);
+        let sizes: Vec<_> = x.chunks(depth).flat_map(|x| w.chunks(depth).map(move |w| (dot(x, x) * dot(w, w)).sqrt())).collect();
+        let by_rows: Vec<_> = (0..weights.len()).map(|at| weights[at % columns * depth + at / columns]).collect();
+        for set in InstructionSet::available() {
+            let packed = IntegerDense::transposed(set, &weights, depth);
+            let output = packed.multiply(&inputs, None, Activation::Identity);
+            prop_assert_eq!(output.len(), expected.len());
+            for ((actual, expected), size) in wide(&output).iter().zip(&expected).zip(&sizes) {
+                prop_assert!((actual - expected).abs() <= 1e-4 * size, "{actual} is not {expected}");
+            }
+            prop_assert_eq!(&IntegerDense::new(set, &by_rows, columns).multiply(&inputs, None, Activation::Identity), &output);
+            prop_assert_eq!(&packed.multiply(&inputs[(rows - 1) * depth..], None, Activation::Identity), &output[(rows - 1) * columns..]);
+
+            let biased: Vec<_> = output.iter().zip(bias.iter().cycle()).map(|(sum, bias)| sum + bias).collect();
+            prop_assert_eq!(packed.multiply(&inputs, Some(&bias), Activation::Gelu), gelu(set, &biased));
+        }
+    }
 
     #[test]
     fn dense_layers_match_their_definition(rows in 1..110usize, depth in 1..70usize, columns in 1..150usize) {
