@@ -5,15 +5,16 @@ use std::str::FromStr;
 
 use crate::Error;
 
-/// Where a network runs. Each needs the cargo feature of its name, and `Gpu` needs `wgpu`.
+/// Where a network runs. `Cpu` scores in every build. Otherwise each needs the cargo feature of its
+/// name, and `Gpu` needs `wgpu`.
 ///
 /// It parses from, and displays as, `cpu`, `ndarray` or `gpu`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Device {
-    /// The processor, through burn-flex.
+    /// The processor. It trains through burn-flex.
     Cpu,
-    /// The processor, through burn-ndarray.
+    /// The processor too, which then trains through burn-ndarray.
     NdArray,
     /// A graphics adapter, through wgpu.
     Gpu,
@@ -23,7 +24,7 @@ impl Device {
     /// Every device, compiled in or not.
     pub const ALL: &[Self] = &[Self::Cpu, Self::NdArray, Self::Gpu];
 
-    /// Whether this build has its backend. A GPU may still be absent: [`open`](Self::open) tells.
+    /// Whether this build has its backend. A GPU may still be absent: [`check`](Self::check) tells.
     pub const fn is_built(self) -> bool {
         match self {
             Self::Cpu => cfg!(feature = "cpu"),
@@ -32,7 +33,34 @@ impl Device {
         }
     }
 
+    /// The error that names the feature which builds its backend.
+    pub fn not_built(self) -> Error {
+        let feature = match self {
+            Self::Gpu => "wgpu",
+            _ => self.name(),
+        };
+        Error::DeviceNotBuilt { feature }
+    }
+
+    /// Whether it can train: its backend is built, and a GPU is there.
+    pub fn check(self) -> Result<(), Error> {
+        #[cfg(feature = "burn")]
+        return self.open().map(drop);
+        #[cfg(not(feature = "burn"))]
+        Err(self.not_built())
+    }
+
+    /// Whether it can score, which `Cpu` always can.
+    pub fn check_for_scoring(self) -> Result<(), Error> {
+        match self {
+            Self::Cpu => Ok(()),
+            _ => self.check(),
+        }
+    }
+
     /// burn's handle for it. The GPU is looked for once in a process.
+    #[cfg(feature = "burn")]
+    #[doc(hidden)]
     pub fn open(self) -> Result<burn::tensor::Device, Error> {
         match self {
             #[cfg(feature = "cpu")]
@@ -43,13 +71,7 @@ impl Device {
             #[cfg(feature = "wgpu")]
             Self::Gpu => gpu::open().map(|gpu| gpu.device.clone()),
             #[cfg(not(all(feature = "cpu", feature = "ndarray", feature = "wgpu")))]
-            _ => Err(Error::DeviceNotBuilt {
-                feature: match self {
-                    Self::Cpu => "cpu",
-                    Self::NdArray => "ndarray",
-                    Self::Gpu => "wgpu",
-                },
-            }),
+            _ => Err(self.not_built()),
         }
     }
 
@@ -72,7 +94,7 @@ impl Device {
 }
 
 impl Default for Device {
-    /// The first that is compiled in, or `Cpu` if none is.
+    /// `Cpu`, unless this build can train only on another.
     fn default() -> Self {
         let built = Self::ALL.iter().find(|device| device.is_built());
         *built.unwrap_or(&Self::Cpu)
@@ -175,8 +197,9 @@ mod tests {
     fn a_device_that_is_not_built_names_its_feature() {
         for (&device, feature) in Device::ALL.iter().zip(["`cpu`", "`ndarray`", "`wgpu`"]) {
             if !device.is_built() {
-                let message = device.open().unwrap_err().to_string();
+                let message = device.check().unwrap_err().to_string();
                 assert!(message.contains(feature), "{message}");
+                assert_eq!(device.check_for_scoring().is_ok(), device == Device::Cpu);
             }
         }
     }

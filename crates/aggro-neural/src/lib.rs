@@ -1,41 +1,54 @@
-//! What the neural models share, written once: the device, seeded layers and dropout, the training
-//! loop with early stopping and checkpoints, and how weights go into a model file.
+//! What the neural models share, written once. Applications use the model crates, not this one.
 //!
-//! A model crate defines a burn module and a [`Lesson`] that turns examples into its logits;
-//! [`Training::run`] does the rest. Applications use those crates, not this one.
+//! Every build has what scoring and settings need. With a backend (`cpu`, `ndarray` or `wgpu`) it
+//! also has seeded layers and dropout, the bridge from burn to the kernels, and the training loop
+//! with early stopping and checkpoints: a model crate defines a burn module and an `Objective`
+//! that turns examples into its logits, and `Training::run` does the rest.
 
-mod batches;
-mod checkpoint;
 mod device;
 mod error;
-#[cfg(any(feature = "cpu", feature = "ndarray"))]
-mod in_memory;
-mod loss;
-mod optimizer;
-mod parallel;
-mod random;
-mod run;
+mod passes;
 mod schedule;
-mod tensors;
-mod training;
+mod stored;
 mod vote;
+
+#[cfg(feature = "burn")]
+mod batches;
+#[cfg(feature = "burn")]
+mod bridge;
+#[cfg(feature = "burn")]
+mod checkpoint;
+#[cfg(feature = "burn")]
+mod loss;
+#[cfg(feature = "burn")]
+mod optimizer;
+#[cfg(feature = "burn")]
+mod parallel;
+#[cfg(feature = "burn")]
+mod random;
+#[cfg(feature = "burn")]
+mod run;
+#[cfg(feature = "burn")]
+mod tensors;
+#[cfg(feature = "burn")]
+mod training;
+#[cfg(feature = "burn")]
 mod weights;
 
-pub use batches::passes;
-pub use checkpoint::remembered;
 pub use device::Device;
-pub use error::{Error, require};
-#[cfg(any(feature = "cpu", feature = "ndarray"))]
-pub use in_memory::InMemory;
-pub use loss::{MAX_CLASSES, Targets, most_likely, probabilities};
-pub use optimizer::Rule;
-pub use parallel::side_by_side;
-pub use random::Random;
-pub use schedule::Schedule;
-pub use tensors::{matrix, values};
-pub use training::{HeldOut, Lesson, Trained, Training, validation_split};
+pub use error::Error;
+pub use passes::passes;
+pub use schedule::{Rule, Schedule};
+pub use stored::{restore_outputs, restore_weights, store_outputs};
 pub use vote::{combine, combine_each};
-pub use weights::{
-    assign_weights, restore_class_count, restore_device, restore_weights, store_weights,
-    visit_weights,
+#[cfg(feature = "burn")]
+pub use {
+    bridge::{Function, Input, Kernel, is_in_memory, lend},
+    checkpoint::{Contents, remembered},
+    loss::Loss,
+    parallel::side_by_side,
+    random::Random,
+    tensors::{matrix, values},
+    training::{Objective, Training},
+    weights::{assign_weights, visit_weights},
 };

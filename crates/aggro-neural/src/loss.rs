@@ -1,82 +1,98 @@
-//! Weighted cross-entropy, and logits as probabilities.
+//! Cross-entropy: under a softmax for the classes, and under a sigmoid for each category.
 
+use aggro_learn::Targets;
 use burn::prelude::*;
-use burn::tensor::activation::{log_softmax, softmax};
+use burn::tensor::activation::{log_sigmoid, log_softmax};
 
-use crate::{Error, matrix, values};
+use crate::matrix;
 
-/// The most classes that a network tells apart.
-pub const MAX_CLASSES: usize = 10_000;
+/// A category that one example in 80 has weighs three times as much there as where it is absent.
+const CATEGORY_BALANCE: f32 = 0.25;
 
-/// The training examples' classes, and how much each class weighs.
+/// The loss of logits against some targets.
 #[derive(Clone, Debug)]
-pub struct Targets<'a> {
-    classes: &'a [usize],
-    weights: Vec<f32>,
+pub struct Loss<'a> {
+    targets: &'a Targets,
+    class_weights: Vec<f32>,
+    category_weights: Vec<[f32; 2]>,
 }
 
-impl<'a> Targets<'a> {
+impl<'a> Loss<'a> {
     /// At a `balance` of 0 all examples weigh the same, and at 1 all classes do.
-    pub fn new(
-        examples: usize,
-        classes: &'a [usize],
-        class_count: usize,
-        balance: f32,
-    ) -> Result<Self, Error> {
-        if examples != classes.len() {
-            return Err(Error::LabelCount {
-                examples,
-                classes: classes.len(),
-            });
+    pub fn new(targets: &'a Targets, balance: f32) -> Self {
+        let weights = |category| targets.category_weights(category, CATEGORY_BALANCE);
+        Self {
+            targets,
+            class_weights: targets.class_weights(balance),
+            category_weights: (0..targets.outputs().categories).map(weights).collect(),
         }
-        if !(2..=MAX_CLASSES).contains(&class_count) {
-            return Err(Error::Classes);
-        }
-        let mut counts = vec![0usize; class_count];
-        for &class in classes {
-            *counts.get_mut(class).ok_or(Error::Classes)? += 1;
-        }
-        if counts.contains(&0) {
-            return Err(Error::Classes);
-        }
-        let weight = |count: &usize| (*count as f32).powf(-balance);
-        let mean = counts
-            .iter()
-            .map(|count| *count as f32 * weight(count))
-            .sum::<f32>()
-            / examples as f32;
-        Ok(Self {
-            classes,
-            weights: counts.iter().map(|count| weight(count) / mean).collect(),
-        })
     }
 
-    /// The sum of the examples' losses.
-    pub fn loss(&self, logits: Tensor<2>, examples: &[usize]) -> Tensor<1> {
-        let width = self.weights.len();
-        let mut wanted = vec![0.0; examples.len() * width];
-        for (row, &example) in wanted.chunks_mut(width).zip(examples) {
-            let class = self.classes[example];
-            row[class] = -self.weights[class];
+    /// The sum of the examples' losses. A category counts only where it is known.
+    pub fn sum(&self, logits: Tensor<2>, examples: &[usize]) -> Tensor<1> {
+        let (targets, outputs, device) = (self.targets, self.targets.outputs(), logits.device());
+        let (mut classes, mut absent, mut present) = (Vec::new(), Vec::new(), Vec::new());
+        for &example in examples {
+            let weight = -targets.weights()[example];
+            for (class, class_weight) in self.class_weights.iter().enumerate() {
+                classes.push(weight * class_weight * targets.class_share(example, class));
+            }
+            for (category, weights) in self.category_weights.iter().enumerate() {
+                let share = targets.category(category)[example];
+                absent.push(share.map_or(0.0, |share| weight * weights[0] * (1.0 - share)));
+                present.push(share.map_or(0.0, |share| weight * weights[1] * share));
+            }
         }
-        let wanted = matrix(wanted, width, &logits.device());
-        (log_softmax(logits, 1) * wanted).sum()
+        let classes = matrix(classes, outputs.classes, &device);
+        if outputs.categories == 0 {
+            return (log_softmax(logits, 1) * classes).sum();
+        }
+        let [absent, present] = [absent, present].map(|by| matrix(by, outputs.categories, &device));
+        let log_odds = logits.clone().slice_dim(1, outputs.classes..);
+        (log_softmax(logits.slice_dim(1, ..outputs.classes), 1) * classes).sum()
+            + (log_sigmoid(-log_odds.clone()) * absent + log_sigmoid(log_odds) * present).sum()
     }
 }
 
-/// A row of probabilities for each row of logits.
-pub fn probabilities(logits: Tensor<2>) -> Vec<Vec<f32>> {
-    let [_, classes] = logits.dims();
-    values(softmax(logits, 1))
-        .chunks(classes)
-        .map(<[f32]>::to_vec)
-        .collect()
-}
+#[cfg(test)]
+mod tests {
+    use aggro_learn::Scores;
 
-/// The class with the highest probability; the first of equals.
-pub fn most_likely(probabilities: &[f32]) -> usize {
-    let classes = (0..probabilities.len()).rev();
-    classes
-        .max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b]))
-        .unwrap_or(0)
+    use super::*;
+    use crate::values;
+
+    /// The expected numbers are from `scripts/reference/loss.py`.
+    #[test]
+    fn it_matches_pytorch() -> Result<(), crate::Error> {
+        let targets = Targets::new([0, 0, 0, 1], 2)?
+            .with_soft_labels(Scores::new(2, vec![0.9, 0.1, 1.0, 0.0, 0.6, 0.4, 0.2, 0.8]))?
+            .with_category(vec![Some(1.0), Some(0.0), Some(0.2), Some(0.0)])?
+            .with_category(vec![Some(0.3), None, Some(0.0), Some(0.9)])?
+            .with_weights(vec![1.0, 2.0, 0.5, 1.0])?;
+        let logits = [
+            [0.5, -1.0, 2.0, -0.3],
+            [1.5, 0.2, -40.0, 0.7],
+            [-2.0, 0.1, 0.4, 30.0],
+            [0.0, 0.9, -1.1, -2.0],
+        ];
+        let expected: (f32, [[f32; 4]; 4]) = (
+            19.75214,
+            [
+                [-0.01908, 0.01908, -0.14539, 0.08744],
+                [-0.36207, 0.36207, 0.0, 0.0],
+                [-0.19398, 0.19398, 0.17299, 0.47034],
+                [0.21837, -0.21837, 0.23145, -0.87556],
+            ],
+        );
+
+        let device = crate::Device::default().open()?.autodiff();
+        let logits = matrix(logits.concat(), 4, &device).require_grad();
+        let loss = Loss::new(&targets, 0.5).sum(logits.clone(), &[0, 1, 2, 3]);
+        assert!((values(loss.clone())[0] - expected.0).abs() < 1e-4);
+        let gradient = values(logits.grad(&loss.backward()).unwrap());
+        for (ours, theirs) in gradient.iter().zip(expected.1.concat()) {
+            assert!((ours - theirs).abs() < 2e-5, "{gradient:?}");
+        }
+        Ok(())
+    }
 }

@@ -4,24 +4,12 @@
 //! as much as the rest of the step. They clip each tensor alone, and reload their state on a device
 //! of burn's choosing.
 
-use aggro_kernels::AdamStep;
+use aggro_kernels::{AdamStep, InstructionSet};
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
 use burn::optim::GradientsParams;
 use burn::prelude::*;
 
-use crate::{values, visit_weights};
-
-/// How gradients become changes of the weights.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rule {
-    /// With PyTorch's constants. Only matrices decay, and with a decay of 0 it is Adam.
-    AdamW {
-        /// The share of a weight that a step at rate 1 would take away.
-        weight_decay: f32,
-    },
-    /// With Keras's constants.
-    RmsProp,
-}
+use crate::{Rule, is_in_memory, lend, values, visit_weights};
 
 impl Rule {
     /// The factors of step number `time`, from 1.
@@ -160,9 +148,12 @@ impl ModuleVisitor for Measure<'_> {
 }
 
 fn squared_norm<const D: usize>(tensor: Tensor<D>) -> Tensor<1> {
-    #[cfg(feature = "cpu")]
-    if let Some(values) = flex::of(tensor.clone()) {
-        return Tensor::from_floats([flex::squared_norm(&values)], &tensor.device());
+    if is_in_memory(&tensor) {
+        let device = tensor.device();
+        let sum = lend(&[tensor.reshape([1, -1])], |[tensor]| {
+            aggro_kernels::squared_norm(InstructionSet::best(), tensor.values)
+        });
+        return Tensor::from_floats([sum], &device);
     }
     tensor.square().sum()
 }
@@ -180,6 +171,7 @@ impl ModuleVisitor for Scale<'_> {
     }
 }
 
+/// Only Flex lets a tensor be changed in place.
 #[cfg(feature = "cpu")]
 mod flex {
     use aggro_kernels::{AdamStep, InstructionSet};
@@ -217,10 +209,6 @@ mod flex {
             Tensor::from_primitive::<Flex>(weights),
             moments.map(Tensor::from_primitive::<Flex>),
         )
-    }
-
-    pub fn squared_norm(tensor: &FlexTensor) -> f32 {
-        aggro_kernels::squared_norm(InstructionSet::best(), tensor.storage())
     }
 }
 

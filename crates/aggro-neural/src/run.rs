@@ -4,7 +4,7 @@ use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::optimizer::{Moments, zero_moments};
-use crate::{HeldOut, assign_weights, values, visit_weights};
+use crate::{assign_weights, values, visit_weights};
 
 pub(crate) struct Run<M> {
     pub network: M,
@@ -30,7 +30,6 @@ pub(crate) struct Position {
     averaged: f32,
     pub best_epoch: usize,
     pub best_loss: f32,
-    pub held_out: HeldOut,
     /// What to tell the user of the latest epoch.
     pub remark: String,
     pub is_finished: bool,

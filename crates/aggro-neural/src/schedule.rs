@@ -1,6 +1,18 @@
 //! How long and how fast a network learns.
 
-use crate::{Error, Rule, require};
+use aggro_learn::{Error, require};
+
+/// How gradients become changes of the weights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    /// With PyTorch's constants. Only matrices decay, and with a decay of 0 it is Adam.
+    AdamW {
+        /// The share of a weight that a step at rate 1 would take away.
+        weight_decay: f32,
+    },
+    /// With Keras's constants.
+    RmsProp,
+}
 
 /// How long and how fast a network learns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +34,7 @@ pub struct Schedule {
     pub warm_up: Option<f32>,
     /// The norm to which a step's gradient, of all the weights together, is shortened.
     pub clip_norm: Option<f32>,
-    /// Whether a batch takes examples of like [length](crate::Lesson::length), for less padding.
+    /// Whether a batch takes examples of like length, for less padding.
     pub sort_by_length: bool,
     /// The most length in one pass through the network. A longer batch adds up the gradients of
     /// several passes, which bounds memory.
@@ -83,7 +95,7 @@ impl Schedule {
     }
 
     /// The rate of the step that follows `done` others, of `total`. Neither end is 0.
-    pub(crate) fn rate(&self, done: usize, total: usize) -> f64 {
+    pub fn rate(&self, done: usize, total: usize) -> f64 {
         let Some(share) = self.warm_up else {
             return self.learning_rate;
         };

@@ -2,17 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use aggro_corpus::{Split, stratified_split};
+use aggro_learn::{Split, Targets};
 use aggro_progress::Progress;
 use burn::optim::{GradientsAccumulator, GradientsParams};
 use burn::prelude::*;
 use burn::tensor::Gradients;
 
-use crate::batches::{batches, passes};
+use crate::batches::batches;
 use crate::checkpoint::Checkpoint;
 use crate::optimizer::{clip, update};
 use crate::run::Run;
-use crate::{Error, Random, Schedule, Targets, probabilities, values, visit_weights};
+use crate::{Error, Loss, Random, Schedule, passes, values, visit_weights};
 
 /// An epoch on a small set is a few steps, too few to tell that learning has ended.
 const LEAST_PATIENCE_IN_STEPS: usize = 50;
@@ -27,11 +27,12 @@ const VALIDATION_BATCH: usize = 72;
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(300);
 
 /// What a model tells the training loop.
-pub trait Lesson {
+pub trait Objective {
     /// Its weights.
     type Network: Module;
 
-    /// A row of logits for each example. `noise` is there in training, and absent in validation.
+    /// A row of logits for each example: the classes', then the categories'. `noise` is there in
+    /// training, and absent in validation.
     fn logits(
         &mut self,
         network: &Self::Network,
@@ -44,7 +45,7 @@ pub trait Lesson {
         1
     }
 
-    /// Updates weights that the lesson holds outside its network, after each pass.
+    /// Updates weights that the objective holds outside its network, after each pass.
     fn learn(&mut self, _gradients: &mut Gradients) {}
 
     /// Keeps a copy of those weights, since the epoch that has just ended is the best so far.
@@ -61,46 +62,38 @@ pub trait Lesson {
 pub struct Training<'a> {
     /// How long and how fast.
     pub schedule: Schedule,
-    /// The examples' classes.
-    pub targets: &'a Targets<'a>,
+    /// What is known of each example.
+    pub targets: &'a Targets,
+    /// At 0 all examples weigh the same, and at 1 all classes do.
+    pub balance: f32,
     /// The examples to learn from, and those that say when to stop. With none of the latter, it
     /// runs every epoch.
     pub split: &'a Split,
-    /// Hears of every step, and may cancel. If it keeps checkpoints, a run goes on from its own.
+    /// Hears of every step, and may cancel. If it keeps checkpoints, a run goes on from its own:
+    /// [`Progress::of_work`] must have been told of the texts, the seed and the start weights.
     pub progress: &'a Progress,
 }
 
-/// A network as it was after its best epoch.
-#[derive(Clone, Debug)]
-pub struct Trained<M> {
-    /// Ready to score.
-    pub network: M,
-    /// Each validation example, with the probabilities that the network gave it.
-    pub held_out: HeldOut,
-}
-
-/// Examples that a network did not learn from, each with the probability of each class.
-pub type HeldOut = Vec<(usize, Vec<f32>)>;
-
 impl Training<'_> {
-    /// Trains `network`, which must be on a device with autodiff.
-    pub fn run<L: Lesson>(
+    /// Trains `network`, which must be on a device with autodiff, and gives it as it was after
+    /// its best epoch, without autodiff.
+    pub fn run<O: Objective>(
         &self,
-        lesson: &mut L,
-        network: L::Network,
+        objective: &mut O,
+        network: O::Network,
         random: &mut Random,
-    ) -> Result<Trained<L::Network>, Error> {
-        keep_freed_memory();
-        let checkpoint = Checkpoint::of(self, lesson, &network.valid());
+    ) -> Result<O::Network, Error> {
+        let loss = &Loss::new(self.targets, self.balance);
+        let checkpoint = Checkpoint::of(self);
         let horizon =
             self.schedule.averaging * (self.steps() / self.steps_between_averages()) as f32;
         let mut run = Run::new(network, horizon);
         if let Some(checkpoint) = &checkpoint {
-            run = checkpoint.resume(run, lesson, random);
+            run = checkpoint.resume(run, objective, random);
         }
-        let save = |run: &Run<L::Network>, lesson: &mut L, random: &Random| {
+        let save = |run: &Run<O::Network>, objective: &mut O, random: &Random| {
             if let Some(checkpoint) = &checkpoint {
-                checkpoint.save(run, lesson, random);
+                checkpoint.save(run, objective, random);
             }
         };
 
@@ -112,16 +105,16 @@ impl Training<'_> {
                 self.progress
                     .step("training", position.steps as u64, total, &position.remark);
             if heard.is_err() || saved.elapsed() > BETWEEN_CHECKPOINTS {
-                save(&run, lesson, random);
+                save(&run, objective, random);
                 saved = Instant::now();
             }
             heard?;
-            run = self.step(run, lesson, random)?;
+            run = self.step(run, objective, loss, random)?;
             if run.position.batches.is_empty() {
-                self.end_epoch(&mut run, lesson)?;
+                self.end_epoch(&mut run, objective, loss)?;
             }
             if run.position.is_finished {
-                save(&run, lesson, random);
+                save(&run, objective, random);
             }
         }
         let kept = format!(
@@ -129,10 +122,7 @@ impl Training<'_> {
             self.describe(run.position.best_epoch, run.position.best_loss)
         );
         self.progress.step("training", total, total, &kept)?;
-        Ok(Trained {
-            network: run.best,
-            held_out: run.position.held_out,
-        })
+        Ok(run.best)
     }
 
     /// Steps in an epoch.
@@ -148,12 +138,13 @@ impl Training<'_> {
         self.steps().div_ceil(AVERAGES_AN_EPOCH)
     }
 
-    fn step<L: Lesson>(
+    fn step<O: Objective>(
         &self,
-        mut run: Run<L::Network>,
-        lesson: &mut L,
+        mut run: Run<O::Network>,
+        objective: &mut O,
+        loss: &Loss<'_>,
         random: &mut Random,
-    ) -> Result<Run<L::Network>, Error> {
+    ) -> Result<Run<O::Network>, Error> {
         let (schedule, position) = (&self.schedule, &mut run.position);
         if position.batches.is_empty() {
             position.epoch += 1;
@@ -161,13 +152,13 @@ impl Training<'_> {
             let batches = batches(
                 &mut order,
                 schedule,
-                |example| lesson.length(example),
+                |example| objective.length(example),
                 random,
             );
             position.batches = batches.into_iter().map(<[usize]>::to_vec).collect();
         }
-        let examples = position.batches.pop().ok_or(Error::Classes)?;
-        let mut gradients = self.gradients(lesson, &run.network, &examples, random);
+        let examples = position.batches.pop().ok_or(aggro_learn::Error::Classes)?;
+        let mut gradients = self.gradients(objective, loss, &run.network, &examples, random);
         if let Some(most) = schedule.clip_norm
             && !clip(&run.network, &mut gradients, most).is_finite()
         {
@@ -189,18 +180,23 @@ impl Training<'_> {
         Ok(run)
     }
 
-    fn end_epoch<L: Lesson>(&self, run: &mut Run<L::Network>, lesson: &mut L) -> Result<(), Error> {
+    fn end_epoch<O: Objective>(
+        &self,
+        run: &mut Run<O::Network>,
+        objective: &mut O,
+        loss: &Loss<'_>,
+    ) -> Result<(), Error> {
         let (candidate, position) = (run.averaged(), &mut run.position);
         let epoch = position.epoch;
         if !is_finite(&candidate) {
             return Err(Error::Diverged { epoch });
         }
-        let (loss, held_out) = self.validate(lesson, &candidate);
+        let loss = self.validate(objective, loss, &candidate);
         position.remark = self.describe(epoch, loss);
         if loss <= position.best_loss {
-            (position.best_epoch, position.best_loss, position.held_out) = (epoch, loss, held_out);
+            (position.best_epoch, position.best_loss) = (epoch, loss);
             run.best = candidate;
-            lesson.keep();
+            objective.keep();
         }
         let patience = self
             .schedule
@@ -212,21 +208,21 @@ impl Training<'_> {
     }
 
     /// The gradients of a batch's mean loss.
-    fn gradients<L: Lesson>(
+    fn gradients<O: Objective>(
         &self,
-        lesson: &mut L,
-        network: &L::Network,
+        objective: &mut O,
+        loss: &Loss<'_>,
+        network: &O::Network,
         batch: &[usize],
         random: &mut Random,
     ) -> GradientsParams {
         let mut total = GradientsAccumulator::new();
         for examples in passes(batch, self.schedule.pass_length, |example| {
-            lesson.length(example)
+            objective.length(example)
         }) {
-            let logits = lesson.logits(network, examples, Some(random));
-            let mut gradients =
-                (self.targets.loss(logits, examples) / batch.len() as f32).backward();
-            lesson.learn(&mut gradients);
+            let logits = objective.logits(network, examples, Some(random));
+            let mut gradients = (loss.sum(logits, examples) / batch.len() as f32).backward();
+            objective.learn(&mut gradients);
             total.accumulate(network, GradientsParams::from_grads(gradients, network));
         }
         total.grads()
@@ -240,33 +236,25 @@ impl Training<'_> {
         }
     }
 
-    /// The validation examples' mean loss, and their probabilities.
-    fn validate<L: Lesson>(&self, lesson: &mut L, network: &L::Network) -> (f32, HeldOut) {
-        let (mut total, mut held_out) = (0.0, Vec::new());
-        for examples in self.split.test.chunks(VALIDATION_BATCH) {
-            let logits = lesson.logits(network, examples, None);
-            total += values(self.targets.loss(logits.clone(), examples))[0];
-            held_out.extend(examples.iter().copied().zip(probabilities(logits)));
-        }
-        (total / self.split.test.len().max(1) as f32, held_out)
+    /// The validation examples' mean loss.
+    fn validate<O: Objective>(
+        &self,
+        objective: &mut O,
+        loss: &Loss<'_>,
+        network: &O::Network,
+    ) -> f32 {
+        let batch_loss = |examples| {
+            let logits = objective.logits(network, examples, None);
+            f64::from(values(loss.sum(logits, examples))[0])
+        };
+        let total: f64 = self
+            .split
+            .test
+            .chunks(VALIDATION_BATCH)
+            .map(batch_loss)
+            .sum();
+        (total / self.split.test.len().max(1) as f64) as f32
     }
-}
-
-/// Holds out a share of each class to tell when to stop. A share of 0 holds out nothing.
-pub fn validation_split(classes: &[usize], share: f64, seed: u64) -> Result<Split, Error> {
-    if share == 0.0 {
-        return Ok(Split {
-            train: (0..classes.len()).collect(),
-            test: Vec::new(),
-        });
-    }
-    Ok(stratified_split(classes, share, seed)?)
-}
-
-/// glibc hands large blocks back to the system, so that each step's tensors would be faulted in
-/// anew, until it has seen a larger block freed. These pages are never touched, and cost nothing.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 fn is_finite(network: &impl Module) -> bool {

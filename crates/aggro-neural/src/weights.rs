@@ -1,10 +1,7 @@
-//! A module's weights as named arrays. The names are field paths, and part of the model format.
+//! A module's weights as named arrays. The names are field paths.
 
-use aggro_store::{Reader, Writer};
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
 use burn::prelude::*;
-
-use crate::{Error, MAX_CLASSES, values};
 
 struct Walk<F> {
     path: Vec<String>,
@@ -65,39 +62,4 @@ pub fn assign_weights<M: Module>(
         path: Vec::new(),
         at_weights,
     })
-}
-
-/// Writes all of a module's weights.
-pub fn store_weights(module: &impl Module, out: &mut Writer) {
-    visit_weights(module, |name, weights| out.array(name, &values(weights)));
-}
-
-/// Fills a module of the right shape with stored weights.
-pub fn restore_weights<M: Module>(module: M, from: &Reader<'_>) -> Result<M, aggro_store::Error> {
-    let mut failure = None;
-    let module = assign_weights(module, |name, size| {
-        let read = from.array::<f32>(name).and_then(|values| {
-            let fits = values.len() == size && values.iter().all(|value| value.is_finite());
-            fits.then_some(values)
-                .ok_or_else(|| from.invalid(format!("{name} does not fit the network")))
-        });
-        read.map_err(|error| failure = Some(error)).ok()
-    });
-    failure.map_or(Ok(module), Err)
-}
-
-/// Reads the number of classes, stored as `classes`, which sizes a network before its weights come.
-pub fn restore_class_count(from: &Reader<'_>) -> Result<usize, aggro_store::Error> {
-    let count = from.value("classes")?;
-    (2..=MAX_CLASSES)
-        .contains(&count)
-        .then_some(count)
-        .ok_or_else(|| from.invalid(Error::Classes))
-}
-
-/// The device that a stored network opens on.
-pub fn restore_device(from: &Reader<'_>) -> Result<Device, aggro_store::Error> {
-    crate::Device::default()
-        .open()
-        .map_err(|error| from.invalid(error))
 }
