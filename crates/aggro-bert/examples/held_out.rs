@@ -10,11 +10,10 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Instant;
 
-use aggro_bert::{BertModel, BertSettings, Source};
-use aggro_corpus::{Corpus, ReadOptions, encode_labels, folds_by_line};
+use aggro_bert::{BertModel, BertSettings, Device, Source};
+use aggro_corpus::{Corpus, ReadOptions, encode_labels};
+use aggro_learn::{Context, Examples, argmax};
 use aggro_metrics::Confusion;
-use aggro_neural::most_likely;
-use aggro_progress::Progress;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -27,12 +26,8 @@ fn main() -> Outcome<()> {
             let options =
                 ReadOptions::default().labels(Path::new(folder).join("mex20_train_labels.txt"));
             let corpus = options.read(Path::new(folder).join("mex20_train.txt"))?;
-            let split = &folds_by_line(corpus.len(), 5)?[0];
-            let model = measure(
-                &settings,
-                &corpus.subset(&split.train),
-                &corpus.subset(&split.test),
-            )?;
+            let (test, train): (Vec<_>, Vec<_>) = (0..corpus.len()).partition(|line| line % 5 == 0);
+            let model = measure(&settings, &corpus.subset(&train), &corpus.subset(&test))?;
             if let [file] = file {
                 aggro_store::save(file, &model)?;
             }
@@ -70,12 +65,10 @@ fn slice(folder: &str, truth: &str, each: usize) -> Outcome<Corpus> {
 fn measure(settings: &BertSettings, trained: &Corpus, scored: &Corpus) -> Outcome<BertModel> {
     let (names, classes) = encode_labels(trained.labels());
     let start = Instant::now();
-    let model = settings.fit(
-        &trained.documents(),
-        &classes,
-        names.len(),
-        &Progress::default(),
-    )?;
+    let examples = Examples::new(trained.documents(), classes, names.len())?;
+    let model = settings
+        .fit(&examples, None, Device::default(), &Context::default())?
+        .model;
     println!(
         "trained {} network(s) on {} in {:.0?}",
         model.network_count(),
@@ -85,9 +78,9 @@ fn measure(settings: &BertSettings, trained: &Corpus, scored: &Corpus) -> Outcom
 
     let start = Instant::now();
     let answers: Vec<_> = model
-        .probabilities(&scored.documents())
-        .iter()
-        .map(|row| most_likely(row))
+        .scores(&scored.documents())
+        .rows()
+        .map(argmax)
         .collect();
     let confusion = Confusion::new(names.len(), &encode_labels(scored.labels()).1, &answers)?;
     println!(

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use aggro_store::Reader;
-use burn::tensor::{bf16, f16};
+use half::{bf16, f16};
 use safetensors::{Dtype, SafeTensors};
 
 use crate::Error;
@@ -20,13 +20,22 @@ pub(crate) trait Checkpoint {
 impl Checkpoint for Reader<'_> {
     type Error = aggro_store::Error;
 
-    fn values(&self, name: &str, [rows, columns]: [usize; 2]) -> Result<Vec<f32>, Self::Error> {
-        let values = self.array::<f32>(name)?;
-        if rows.checked_mul(columns) == Some(values.len()) && are_finite(&values) {
-            Ok(values)
-        } else {
-            Err(self.invalid(format!("{name} does not fit the network")))
-        }
+    fn values(&self, name: &str, shape: [usize; 2]) -> Result<Vec<f32>, Self::Error> {
+        fitting(self, name, self.array(name)?, shape)
+    }
+}
+
+/// Checks an array from a model file.
+pub(crate) fn fitting(
+    from: &Reader<'_>,
+    name: &str,
+    values: Vec<f32>,
+    [rows, columns]: [usize; 2],
+) -> Result<Vec<f32>, aggro_store::Error> {
+    if rows.checked_mul(columns) == Some(values.len()) && are_finite(&values) {
+        Ok(values)
+    } else {
+        Err(from.invalid(format!("{name} does not fit the network")))
     }
 }
 
@@ -43,11 +52,11 @@ const THEIR_NAMES: [(&str, &str); 10] = [
     ("positions", "embeddings.position_embeddings.weight"),
     ("segments", "embeddings.token_type_embeddings.weight"),
     ("embedding_norm", "embeddings.LayerNorm"),
-    ("blocks", "encoder.layer"),
-    ("mix", "attention.output.dense"),
+    ("layers", "encoder.layer"),
+    ("attention_output", "attention.output.dense"),
     ("attention_norm", "attention.output.LayerNorm"),
-    ("widen", "intermediate.dense"),
-    ("narrow", "output.dense"),
+    ("intermediate", "intermediate.dense"),
+    ("output", "output.dense"),
     ("output_norm", "output.LayerNorm"),
 ];
 
@@ -131,7 +140,7 @@ impl Checkpoint for Pretrained<'_> {
     fn values(&self, name: &str, [rows, columns]: [usize; 2]) -> Result<Vec<f32>, Error> {
         let steps: Vec<_> = name.split('.').map(their_name).collect();
         let name = steps.join(".");
-        let Some((layer, kind)) = name.split_once(".project.") else {
+        let Some((layer, kind)) = name.split_once(".query_key_value.") else {
             return self.tensor(&name, [rows, columns]);
         };
         // One product gives the queries, keys and values, which transformers keeps apart.

@@ -3,27 +3,25 @@
 use std::fmt;
 use std::sync::Arc;
 
-use aggro_neural::{Device, Random, matrix, restore_device, store_weights, values};
 use aggro_progress::Progress;
 use aggro_store::{Reader, Stored, Writer};
-use burn::module::Module;
-use burn::tensor::Tensor;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::checkpoint::{Checkpoint, Pretrained};
 use crate::config::Config;
-use crate::layers::{Block, Loader, Norm, Pass};
+use crate::layers::{Layer, LayerNorm, Loader, Names, Visitor, visit_layers};
 use crate::tokenizer::Tokenizer;
 use crate::{Error, Source};
 
-/// A pretrained BERT encoder. Clones share their weights.
+/// A pretrained encoder. Clones share their weights.
 #[derive(Clone)]
 pub struct Encoder {
     name: String,
     pub(crate) config: Config,
     pub(crate) tokenizer: Arc<Tokenizer>,
     embeddings: Arc<Embeddings>,
-    trunk: Trunk,
-    pub(crate) device: burn::tensor::Device,
+    /// Within a model, only those that its networks share.
+    pub(crate) layers: Vec<Arc<Layer>>,
 }
 
 /// The tables are most of a multilingual encoder and never change, so they stay off the device.
@@ -32,19 +30,13 @@ struct Embeddings {
     positions: Vec<f32>,
     /// Only the first is used, since no input is a pair of texts.
     segments: Vec<f32>,
-}
-
-#[derive(Module, Debug)]
-struct Trunk {
-    embedding_norm: Norm,
-    blocks: Vec<Block>,
+    norm: LayerNorm,
 }
 
 impl Encoder {
-    /// Reads it onto a device. The configuration comes first, so an architecture that cannot be
-    /// run is refused before any large download.
-    pub fn load(source: &Source, device: Device, progress: &Progress) -> Result<Self, Error> {
-        let device = device.open()?;
+    /// Reads it. The configuration comes first, so an architecture that cannot be run is refused
+    /// before any large download.
+    pub fn load(source: &Source, progress: &Progress) -> Result<Self, Error> {
         let (path, bytes) = source.read("config.json", progress)?;
         let config = Config::parse(&path, &bytes)?;
         let (path, bytes) = source.read("tokenizer.json", progress)?;
@@ -56,7 +48,7 @@ impl Encoder {
         let loader = Loader {
             checkpoint,
             config: &config,
-            device: &device,
+            names: &Names::CURRENT,
         };
         Self::assemble(source.name(), tokenizer, &loader, config.num_hidden_layers)
     }
@@ -73,28 +65,14 @@ impl Encoder {
             words: table("words", config.vocab_size)?,
             positions: table("positions", config.max_position_embeddings)?,
             segments: table("segments", config.type_vocab_size)?,
-        };
-        let trunk = Trunk {
-            embedding_norm: loader.norm("embedding_norm")?,
-            blocks: loader.blocks("blocks", layers)?,
+            norm: loader.norm("embedding_norm")?,
         };
         Ok(Self {
             name,
             config,
             tokenizer: tokenizer.into(),
             embeddings: embeddings.into(),
-            trunk,
-            device: loader.device.clone(),
-        })
-    }
-
-    /// Moves it to another device.
-    pub fn on(self, device: Device) -> Result<Self, Error> {
-        let device = device.open()?;
-        Ok(Self {
-            trunk: self.trunk.to_device(&device),
-            device,
-            ..self
+            layers: loader.layers("", layers, |name, shape| loader.linear(name, shape))?,
         })
     }
 
@@ -105,7 +83,7 @@ impl Encoder {
 
     /// How many layers it has.
     pub fn layers(&self) -> usize {
-        self.trunk.blocks.len()
+        self.layers.len()
     }
 
     /// The numbers in a token's state.
@@ -130,24 +108,19 @@ impl Encoder {
                 most,
             });
         }
-        let (states, _) = self.forward(&[&tokens], None);
-        Ok(values(states)
-            .chunks(self.width())
-            .map(<[f32]>::to_vec)
-            .collect())
+        let (states, _) = self.forward(&[&tokens], &[]);
+        Ok(states.chunks(self.width()).map(<[f32]>::to_vec).collect())
     }
 
-    /// Takes away all layers but the first `kept`.
-    pub(crate) fn split_off(&mut self, kept: usize) -> Vec<Block> {
-        self.trunk.blocks.split_off(kept)
+    /// The same, with only its lowest `layers`.
+    pub(crate) fn truncated(&self, layers: usize) -> Self {
+        let mut lower = self.clone();
+        lower.layers.truncate(layers);
+        lower
     }
 
-    /// Puts the marks around each sequence, and gives a state for each token.
-    pub(crate) fn forward<'a>(
-        &'a self,
-        sequences: &[&[u32]],
-        noise: Option<(&'a mut Random, f32)>,
-    ) -> (Tensor<2>, Pass<'a>) {
+    /// Puts the marks around each sequence. Gives the first layer's inputs, and the lengths.
+    pub(crate) fn embed(&self, sequences: &[&[u32]]) -> (Vec<f32>, Vec<usize>) {
         let (width, tables) = (self.width(), &self.embeddings);
         let lengths: Vec<_> = sequences.iter().map(|tokens| tokens.len() + 2).collect();
         let size = lengths.iter().sum::<usize>() * width;
@@ -159,32 +132,44 @@ impl Encoder {
                 .zip(tables.positions.chunks(width))
             {
                 words.extend_from_slice(&tables.words[id as usize * width..][..width]);
-                places.extend(
-                    position
-                        .iter()
-                        .zip(&tables.segments)
-                        .map(|(position, segment)| position + segment),
-                );
+                let terms = position.iter().zip(&tables.segments);
+                places.extend(terms.map(|(position, segment)| position + segment));
             }
         }
-        let [words, places] = [words, places].map(|rows| matrix(rows, width, &self.device));
+        (tables.norm.of_sum([&words, &places], &self.config), lengths)
+    }
 
-        let mut pass = Pass {
-            config: &self.config,
-            lengths,
-            noise,
-        };
-        let states = pass.dropout(
-            self.trunk
-                .embedding_norm
-                .of_sum(words, places, &self.config),
-        );
-        let states = self
-            .trunk
-            .blocks
-            .iter()
-            .fold(states, |states, block| block.forward(states, &mut pass));
-        (states, pass)
+    /// Like [`embed`](Self::embed), then through its own layers and the `upper` ones.
+    pub(crate) fn forward(
+        &self,
+        sequences: &[&[u32]],
+        upper: &[Arc<Layer>],
+    ) -> (Vec<f32>, Vec<usize>) {
+        let (mut states, lengths) = self.embed(sequences);
+        for layer in self.layers.iter().chain(upper) {
+            states = layer.forward(&states, &lengths, &self.config);
+        }
+        (states, lengths)
+    }
+
+    /// Tells it from an encoder with other weights. Files keep it, so it must never change.
+    pub(crate) fn checksum(&self) -> u64 {
+        let mut hasher = Xxh3::new();
+        self.visit(&mut |_, values| {
+            for values in values.chunks(1 << 12) {
+                let bytes: Vec<_> = values.iter().map(|value| value.to_le_bytes()).collect();
+                hasher.update(bytes.as_flattened());
+            }
+        });
+        hasher.digest()
+    }
+
+    fn visit(&self, visitor: Visitor<'_>) {
+        visitor("words", &self.embeddings.words);
+        visitor("positions", &self.embeddings.positions);
+        visitor("segments", &self.embeddings.segments);
+        self.embeddings.norm.visit("embedding_norm", visitor);
+        visit_layers(&self.layers, "", visitor);
     }
 }
 
@@ -192,12 +177,9 @@ impl Stored for Encoder {
     fn store(&self, out: &mut Writer) {
         out.value("name", &self.name);
         out.value("config", &self.config);
-        out.value("layers", &self.layers());
+        out.value("layer_count", &self.layers());
         out.array("tokenizer", &self.tokenizer.json);
-        out.array("words", &self.embeddings.words);
-        out.array("positions", &self.embeddings.positions);
-        out.array("segments", &self.embeddings.segments);
-        store_weights(&self.trunk, out);
+        self.visit(&mut |name, values| out.array(name, values));
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
@@ -206,17 +188,16 @@ impl Stored for Encoder {
         let tokenizer = Tokenizer::parse(from.array("tokenizer")?, config.vocab_size);
         let tokenizer =
             tokenizer.map_err(|why| from.invalid(format_args!("the tokeniser: {why}")))?;
+        let (layers, names) = match from.optional("layer_count")? {
+            Some(layers) => (layers, &Names::CURRENT),
+            None => (from.value("layers")?, &Names::FIRST),
+        };
         let loader = Loader {
             checkpoint: from,
             config: &config,
-            device: &restore_device(from)?,
+            names,
         };
-        Self::assemble(
-            from.value("name")?,
-            tokenizer,
-            &loader,
-            from.value("layers")?,
-        )
+        Self::assemble(from.value("name")?, tokenizer, &loader, layers)
     }
 }
 

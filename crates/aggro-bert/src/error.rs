@@ -74,6 +74,16 @@ pub enum Error {
         /// What the client said.
         why: String,
     },
+    /// An adapter was given another encoder than its own.
+    #[error(
+        "the adapter was trained on {wanted}, and {given} has other weights; give it that encoder, at the same revision"
+    )]
+    OtherEncoder {
+        /// The name of the encoder that it was given.
+        given: String,
+        /// The name of its own.
+        wanted: String,
+    },
     /// A text has more tokens than the encoder has positions for.
     #[error(
         "the encoder reads at most {most} tokens at once, not {tokens}; cut the text into parts"
@@ -87,6 +97,12 @@ pub enum Error {
     /// The settings, the labels, the device or the training failed.
     #[error(transparent)]
     Training(#[from] aggro_neural::Error),
+}
+
+impl From<aggro_learn::Error> for Error {
+    fn from(error: aggro_learn::Error) -> Self {
+        Self::Training(error.into())
+    }
 }
 
 impl Error {

@@ -1,178 +1,202 @@
-//! BERT's layers as burn modules. Their field names are part of the model format.
+//! BERT's layers on plain weights, which is how the processor scores in every build.
 
-use aggro_kernels::transformer::{Activation, Dropout};
-use aggro_neural::{Random, matrix};
-use burn::module::Param;
-use burn::prelude::*;
-use rand::RngExt;
+use std::sync::{Arc, OnceLock};
+
+use aggro_kernels::InstructionSet;
+use aggro_kernels::transformer::{Activation, AddNorm, Attention, Weights};
 
 use crate::checkpoint::Checkpoint;
 use crate::config::Config;
-use crate::operations::{self, AddNorm, Attention, Packed, run};
 
-/// One pass through the layers, of sequences laid end to end.
-pub(crate) struct Pass<'a> {
-    pub config: &'a Config,
-    /// The tokens in each sequence, marks included.
-    pub lengths: Vec<usize>,
-    /// In training: the source of dropout, and its rate.
-    pub noise: Option<(&'a mut Random, f32)>,
+/// Is shown each array with its name.
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&str, &[f32]);
+
+/// What stands at each of a layer's four matrices.
+pub(crate) trait Dense {
+    fn visit(&self, name: &str, visitor: Visitor<'_>);
 }
 
-impl Pass<'_> {
-    pub fn dropout(&mut self, states: Tensor<2>) -> Tensor<2> {
-        match &mut self.noise {
-            Some((random, rate)) => random.dropout(states, *rate),
-            None => states,
-        }
-    }
-
-    fn attend(&mut self, projected: Tensor<2>) -> Tensor<2> {
-        let dropout = self.noise.as_mut().map(|(random, rate)| Dropout {
-            rate: *rate,
-            seed: random.0.random(),
-        });
-        run(
-            Attention {
-                heads: self.config.num_attention_heads,
-                lengths: self.lengths.clone(),
-                dropout,
-            },
-            [projected],
-        )
-    }
+/// What a file calls the parts of a network.
+pub(crate) struct Names {
+    pub layers: &'static str,
+    pub dense: [&'static str; 4],
+    pub norms: [&'static str; 2],
+    pub classifier: &'static str,
 }
 
-/// Builds modules from a checkpoint.
+impl Names {
+    pub const CURRENT: Self = Self {
+        layers: "layers",
+        dense: [
+            "query_key_value",
+            "attention_output",
+            "intermediate",
+            "output",
+        ],
+        norms: ["attention_norm", "output_norm"],
+        classifier: "classifier",
+    };
+
+    /// Those in the files of release 0.1.
+    pub const FIRST: Self = Self {
+        layers: "blocks",
+        dense: ["project", "mix", "widen", "narrow"],
+        classifier: "output",
+        ..Self::CURRENT
+    };
+}
+
+/// Builds layers from a checkpoint.
 pub(crate) struct Loader<'a, C> {
     pub checkpoint: &'a C,
     pub config: &'a Config,
-    pub device: &'a Device,
+    pub names: &'a Names,
 }
 
 impl<C: Checkpoint> Loader<'_, C> {
-    fn param(&self, name: String, shape: [usize; 2]) -> Result<Param<Tensor<2>>, C::Error> {
-        let values = self.checkpoint.values(&name, shape)?;
-        Ok(Param::from_tensor(matrix(values, shape[1], self.device)))
+    pub fn array(&self, name: &str, part: &str, shape: [usize; 2]) -> Result<Vec<f32>, C::Error> {
+        self.checkpoint.values(&format!("{name}.{part}"), shape)
     }
 
-    pub fn dense(&self, name: &str, inputs: usize, outputs: usize) -> Result<Dense, C::Error> {
-        Ok(Dense {
-            weight: self.param(format!("{name}.weight"), [outputs, inputs])?,
-            bias: self.param(format!("{name}.bias"), [1, outputs])?,
-            packed: Some(Packed::default()),
-        })
+    pub fn linear(&self, name: &str, shape @ [outputs, _]: [usize; 2]) -> Result<Linear, C::Error> {
+        let weight = self.array(name, "weight", shape)?;
+        Ok(Linear::new(weight, self.array(name, "bias", [1, outputs])?))
     }
 
-    pub fn norm(&self, name: &str) -> Result<Norm, C::Error> {
-        let row = |part| self.param(format!("{name}.{part}"), [1, self.config.hidden_size]);
-        Ok(Norm {
+    pub fn norm(&self, name: &str) -> Result<LayerNorm, C::Error> {
+        let row = |part| self.array(name, part, [1, self.config.hidden_size]);
+        Ok(LayerNorm {
             weight: row("weight")?,
             bias: row("bias")?,
         })
     }
 
-    pub fn blocks(&self, name: &str, count: usize) -> Result<Vec<Block>, C::Error> {
+    /// `dense` is given a name, and the numbers of outputs and of inputs.
+    pub fn layers<D>(
+        &self,
+        prefix: &str,
+        count: usize,
+        dense: impl Fn(&str, [usize; 2]) -> Result<D, C::Error>,
+    ) -> Result<Vec<Arc<Layer<D>>>, C::Error> {
         let (width, wide) = (self.config.hidden_size, self.config.intermediate_size);
-        let block = |index| {
-            let name = |part| format!("{name}.{index}.{part}");
-            Ok(Block {
-                project: self.dense(&name("project"), width, 3 * width)?,
-                mix: self.dense(&name("mix"), width, width)?,
-                attention_norm: self.norm(&name("attention_norm"))?,
-                widen: self.dense(&name("widen"), width, wide)?,
-                narrow: self.dense(&name("narrow"), wide, width)?,
-                output_norm: self.norm(&name("output_norm"))?,
-            })
+        let shapes = [
+            [3 * width, width],
+            [width, width],
+            [wide, width],
+            [width, wide],
+        ];
+        let layer = |index| {
+            let name = |part| format!("{prefix}{}.{index}.{part}", self.names.layers);
+            let dense = |at: usize| dense(&name(self.names.dense[at]), shapes[at]);
+            let norm = |at: usize| self.norm(&name(self.names.norms[at]));
+            Ok(Arc::new(Layer {
+                dense: [dense(0)?, dense(1)?, dense(2)?, dense(3)?],
+                norms: [norm(0)?, norm(1)?],
+            }))
         };
-        (0..count).map(block).collect()
+        (0..count).map(layer).collect()
     }
 }
 
-#[derive(Module, Debug)]
-pub(crate) struct Dense {
-    /// A row for each output.
-    weight: Param<Tensor<2>>,
-    bias: Param<Tensor<2>>,
-    /// Absent while the weights change.
-    #[module(skip)]
-    packed: Option<Packed>,
+/// Shows what [`Loader::layers`] reads.
+pub(crate) fn visit_layers<D: Dense>(layers: &[Arc<Layer<D>>], prefix: &str, visitor: Visitor<'_>) {
+    let names = Names::CURRENT;
+    for (index, layer) in layers.iter().enumerate() {
+        let name = |part| format!("{prefix}{}.{index}.{part}", names.layers);
+        for (dense, part) in layer.dense.iter().zip(names.dense) {
+            dense.visit(&name(part), visitor);
+        }
+        for (norm, part) in layer.norms.iter().zip(names.norms) {
+            norm.visit(&name(part), visitor);
+        }
+    }
 }
 
-impl Dense {
-    /// An untrained layer, which gives all outputs the same value.
-    pub fn zeros(inputs: usize, outputs: usize, device: &Device) -> Self {
-        let zeros = |shape: [usize; 2]| Param::from_tensor(Tensor::zeros(shape, device));
+pub(crate) struct Linear {
+    /// A row for each output.
+    pub weight: Vec<f32>,
+    pub bias: Vec<f32>,
+    packed: OnceLock<Weights>,
+}
+
+impl Linear {
+    pub fn new(weight: Vec<f32>, bias: Vec<f32>) -> Self {
         Self {
-            weight: zeros([outputs, inputs]),
-            bias: zeros([1, outputs]),
-            packed: None,
+            weight,
+            bias,
+            packed: OnceLock::new(),
         }
     }
 
-    pub fn forward(&self, inputs: Tensor<2>, activation: Activation) -> Tensor<2> {
-        let dense = operations::Dense {
-            activation,
-            packed: self.packed.clone(),
+    pub fn inputs(&self) -> usize {
+        self.weight.len() / self.bias.len()
+    }
+
+    pub fn forward(&self, inputs: &[f32], activation: Activation) -> Vec<f32> {
+        let packed = self.packed.get().unwrap_or_else(|| {
+            // Packing uses rayon, which could steal a job that waits for this same lock.
+            let packed = Weights::transposed(InstructionSet::best(), &self.weight, self.inputs());
+            self.packed.get_or_init(|| packed)
+        });
+        packed.multiply(inputs, Some(&self.bias), activation)
+    }
+}
+
+impl Dense for Linear {
+    fn visit(&self, name: &str, visitor: Visitor<'_>) {
+        visitor(&format!("{name}.weight"), &self.weight);
+        visitor(&format!("{name}.bias"), &self.bias);
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct LayerNorm {
+    pub weight: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+impl LayerNorm {
+    pub fn of_sum(&self, terms: [&[f32]; 2], config: &Config) -> Vec<f32> {
+        let norm = AddNorm {
+            set: InstructionSet::best(),
+            terms,
+            scale: &self.weight,
+            epsilon: config.layer_norm_eps,
         };
-        run(dense, [inputs, self.weight.val(), self.bias.val()])
+        norm.forward(&self.bias)
     }
 
-    /// Says whether the weights will stay as they are, and so may be packed once.
-    pub fn settle(&mut self, settled: bool) {
-        self.packed = settled.then(Packed::default);
-    }
-}
-
-#[derive(Module, Debug)]
-pub(crate) struct Norm {
-    weight: Param<Tensor<2>>,
-    bias: Param<Tensor<2>>,
-}
-
-impl Norm {
-    pub fn of_sum(&self, first: Tensor<2>, second: Tensor<2>, config: &Config) -> Tensor<2> {
-        run(
-            AddNorm {
-                epsilon: config.layer_norm_eps,
-            },
-            [first, second, self.weight.val(), self.bias.val()],
-        )
+    pub fn visit(&self, name: &str, visitor: Visitor<'_>) {
+        visitor(&format!("{name}.weight"), &self.weight);
+        visitor(&format!("{name}.bias"), &self.bias);
     }
 }
 
 /// One layer of the encoder: self-attention, then a feed-forward network.
-#[derive(Module, Debug)]
-pub(crate) struct Block {
-    /// Gives the queries, keys and values.
-    project: Dense,
-    mix: Dense,
-    attention_norm: Norm,
-    widen: Dense,
-    narrow: Dense,
-    output_norm: Norm,
+pub(crate) struct Layer<D = Linear> {
+    /// In the order of [`Names::dense`].
+    pub dense: [D; 4],
+    /// After the attention, and after the feed-forward network.
+    pub norms: [LayerNorm; 2],
 }
 
-impl Block {
-    pub fn forward(&self, states: Tensor<2>, pass: &mut Pass<'_>) -> Tensor<2> {
-        let read = pass.attend(self.project.forward(states.clone(), Activation::Identity));
-        let change = pass.dropout(self.mix.forward(read, Activation::Identity));
-        let states = self.attention_norm.of_sum(change, states, pass.config);
+impl Layer {
+    /// Of sequences of these `lengths`, laid end to end.
+    pub fn forward(&self, states: &[f32], lengths: &[usize], config: &Config) -> Vec<f32> {
+        let [query_key_value, attention_output, intermediate, output] = &self.dense;
+        let attention = Attention {
+            set: InstructionSet::best(),
+            width: config.hidden_size,
+            heads: config.num_attention_heads,
+            lengths,
+            dropout: None,
+        };
+        let context = attention.forward(&query_key_value.forward(states, Activation::Identity));
+        let change = attention_output.forward(&context, Activation::Identity);
+        let states = self.norms[0].of_sum([&change, states], config);
 
-        let wide = self.widen.forward(states.clone(), Activation::Gelu);
-        let change = pass.dropout(self.narrow.forward(wide, Activation::Identity));
-        self.output_norm.of_sum(change, states, pass.config)
-    }
-
-    /// See [`Dense::settle`].
-    pub fn settle(&mut self, settled: bool) {
-        for dense in [
-            &mut self.project,
-            &mut self.mix,
-            &mut self.widen,
-            &mut self.narrow,
-        ] {
-            dense.settle(settled);
-        }
+        let hidden = intermediate.forward(&states, Activation::Gelu);
+        let change = output.forward(&hidden, Activation::Identity);
+        self.norms[1].of_sum([&change, &states], config)
     }
 }

@@ -1,20 +1,27 @@
 //! Fine-tunes a pretrained BERT encoder to classify tweets or whole feeds, and scores with it.
 //!
 //! ```
-//! use aggro_bert::{BertSettings, Source};
-//! use aggro_progress::Progress;
+//! # #[cfg(feature = "cpu")] {
+//! use aggro_bert::{BertSettings, Device, Encoder, Source};
+//! use aggro_learn::{Context, Examples, argmax};
 //! use aggro_text::Document;
 //!
 //! # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny");
 //! let tweets = ["eres un idiota", "hoy hace sol", "cállate, idiota", "gracias por venir"];
-//! let tweets = tweets.map(Document::Tweet);
+//! let examples = Examples::new(tweets.map(Document::Tweet), [1, 0, 1, 0], 2)?;
+//! let context = Context::default();
+//! let encoder = Encoder::load(&Source::Folder(folder.into()), &context.progress)?;
 //!
 //! let mut settings = BertSettings::default();
-//! settings.encoder = Some(Source::Folder(folder.into()));
-//! settings.epochs = 30;
-//! let model = settings.fit(&tweets, &[1, 0, 1, 0], 2, &Progress::default())?;
+//! (settings.epochs, settings.adapter_rank) = (30, Some(4));
+//! let model = settings.fit(&examples, &encoder, Device::Cpu, &context)?.model;
+//! let scores = model.scores(examples.documents());
+//! assert_eq!(argmax(&scores[0]), 1);
 //!
-//! assert!(model.probabilities(&[Document::Tweet("eres un idiota")])[0][1] > 0.5);
+//! // The adapter is small, and with the encoder it gives the model back.
+//! let adapter = model.adapter().unwrap();
+//! assert_eq!(adapter.apply(&encoder)?.scores(examples.documents()), scores);
+//! # }
 //! # Ok::<(), aggro_bert::Error>(())
 //! ```
 //!
@@ -22,29 +29,32 @@
 //! the `hub` feature. A feed is read as five chunks of 500 tokens, with a network for each and a
 //! majority vote.
 //!
-//! The features `cpu`, `ndarray` and `wgpu` each add a [`Device`]. The network is written once for
-//! all three; on the first two its operations are fused SIMD kernels that compute no padding.
+//! The processor scores with SIMD kernels that compute no padding, and needs no feature. The
+//! features `cpu`, `ndarray` and `wgpu` each add a [`Device`] that burn trains on, the first two
+//! through those same kernels.
 
+mod adapter;
+mod architecture;
 mod checkpoint;
 mod config;
 mod encoder;
 mod error;
-mod head;
+mod fit;
 mod layers;
 mod model;
-mod operations;
-mod reading;
-#[cfg(test)]
-mod reference;
+mod network;
 mod settings;
 mod source;
+#[cfg(feature = "burn")]
+mod tensors;
 mod tokenizer;
-mod training;
 
+pub use adapter::{Adapter, MAX_RANK};
 pub use aggro_neural::Device;
 pub use config::MAX_SIZE;
 pub use encoder::Encoder;
 pub use error::Error;
+pub use fit::Start;
 pub use model::BertModel;
 pub use settings::{BertSettings, MAX_CHUNKS, Pooling};
 pub use source::{FEED_ENCODER, Source};

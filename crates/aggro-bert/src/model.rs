@@ -1,40 +1,72 @@
 //! A fine-tuned model, and how it scores.
 
 use std::fmt;
+use std::sync::Arc;
 
-use aggro_neural::{Device, passes, probabilities, restore_class_count, store_weights};
+use aggro_kernels::transformer::Activation;
+use aggro_learn::{Outputs, Scores};
+use aggro_neural::{Device, passes};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
-use burn::module::Module;
 use rayon::prelude::*;
 
-use crate::head::Head;
-use crate::layers::Loader;
-use crate::reading::Reading;
-use crate::{BertSettings, Encoder, Error, MAX_CHUNKS};
+use crate::architecture::{Architecture, mean};
+use crate::layers::{Loader, Names};
+use crate::network::{Network, visit_networks};
+#[cfg(feature = "burn")]
+use crate::tensors::Scorer;
+use crate::{Adapter, BertSettings, Encoder, Error};
 
 /// Tokens scored together: enough to pay for fetching the weights, with states that fit the cache.
 const PASS_TOKENS: usize = 1024;
 
 /// A fine-tuned encoder with its tokeniser: one network for single tweets, or one for each chunk
-/// of a feed.
+/// of a feed. Clones share their weights.
 #[derive(Clone)]
 pub struct BertModel {
-    pub(crate) settings: BertSettings,
-    pub(crate) class_count: usize,
-    pub(crate) reading: Reading,
+    settings: BertSettings,
+    architecture: Architecture,
     /// The embeddings and the frozen layers, which the networks share.
     pub(crate) frozen: Encoder,
-    pub(crate) heads: Vec<Head>,
+    pub(crate) networks: Arc<[Network]>,
+    /// What the networks were merged from, if it was trained so.
+    pub(crate) adapted: Option<(Encoder, Adapter)>,
+    /// Scores in place of the processor.
+    #[cfg(feature = "burn")]
+    pub(crate) scorer: Option<Arc<Scorer>>,
 }
 
 impl BertModel {
-    /// Moves it to another device.
-    pub fn on(mut self, device: Device) -> Result<Self, Error> {
-        self.frozen = self.frozen.on(device)?;
-        self.heads = self.heads.to_device(&self.frozen.device);
-        self.settings.device = device;
-        Ok(self)
+    pub(crate) fn new(
+        settings: BertSettings,
+        architecture: Architecture,
+        frozen: Encoder,
+        networks: Arc<[Network]>,
+    ) -> Self {
+        Self {
+            settings,
+            architecture,
+            frozen,
+            networks,
+            adapted: None,
+            #[cfg(feature = "burn")]
+            scorer: None,
+        }
+    }
+
+    /// Chooses where it scores. A fitted or a loaded model starts on the processor.
+    pub fn on(self, device: Device) -> Result<Self, Error> {
+        device.check_for_scoring()?;
+        Ok(Self {
+            #[cfg(feature = "burn")]
+            scorer: match device {
+                Device::Gpu => {
+                    Some(Scorer::new(&self.frozen, &self.networks, device.open()?).into())
+                }
+                _ => None,
+            },
+            ..self
+        })
     }
 
     /// How it was trained.
@@ -49,106 +81,176 @@ impl BertModel {
 
     /// How many networks it has: one for single tweets, and one for each chunk of a feed.
     pub fn network_count(&self) -> usize {
-        self.heads.len()
+        self.networks.len()
     }
 
-    /// How many classes it tells apart.
-    pub fn class_count(&self) -> usize {
-        self.class_count
+    /// The layout of its scores.
+    pub fn outputs(&self) -> Outputs {
+        self.architecture.outputs
     }
 
-    /// Each class's probability for each document, on rayon's current pool.
+    /// What it adds to its encoder, if it was trained with an
+    /// [`adapter_rank`](BertSettings::adapter_rank).
+    pub fn adapter(&self) -> Option<Adapter> {
+        self.adapted.as_ref().map(|(_, adapter)| adapter.clone())
+    }
+
+    /// Each document's scores, on rayon's current pool.
     ///
-    /// For a feed this is the class's share of the chunks' votes, with their mean probability as
-    /// one more vote to break a tie. A single text that is longer than the window is read in
-    /// overlapping windows, and gets the answer that is furthest from the training classes' shares.
-    pub fn probabilities(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        let cut = |&document| self.reading.sequences(&self.frozen.tokenizer, document);
-        let sequences: Vec<_> = documents.par_iter().map(cut).collect();
-        let tokens = |(document, place): (usize, usize)| sequences[document][place].as_slice();
+    /// For a feed a class's probability is its share of the chunks' votes, with their mean
+    /// probability as one more vote to break a tie. A single text that is longer than the window
+    /// is read in overlapping windows, whose probabilities are averaged.
+    pub fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        let logits = self.of_each_sequence(documents, |network, pooled| {
+            network.classifier.forward(&pooled, Activation::Identity)
+        });
+        let rows = logits.iter().map(|logits| self.architecture.scores(logits));
+        Scores::from_rows(self.outputs().width(), rows)
+    }
 
-        let mut queues = vec![Vec::new(); self.heads.len()];
-        for (document, of_document) in sequences.iter().enumerate() {
-            for place in 0..of_document.len() {
-                queues[self.reading.network_of(place)].push((document, place));
+    /// Each document's pooled state, which is what the classifier reads. Those of several windows
+    /// or chunks are averaged.
+    pub fn embed(&self, documents: &[Document<'_>]) -> Scores {
+        let (states, width) = (
+            self.of_each_sequence(documents, |_, pooled| pooled),
+            self.frozen.width(),
+        );
+        Scores::from_rows(width, states.iter().map(|states| mean(states, width)))
+    }
+
+    /// For each document, the rows that `finish` makes of its sequences' pooled states.
+    fn of_each_sequence(
+        &self,
+        documents: &[Document<'_>],
+        finish: impl Fn(&Network, Vec<f32>) -> Vec<f32> + Sync,
+    ) -> Vec<Vec<f32>> {
+        let segments = self.architecture.segments;
+        let cut = |&document| segments.sequences(&self.frozen.tokenizer, document);
+        let sequences: Vec<_> = documents.par_iter().map(cut).collect();
+        let mut queues = vec![Vec::new(); self.networks.len()];
+        for (document, sequences) in sequences.iter().enumerate() {
+            for (place, tokens) in sequences.iter().enumerate() {
+                queues[segments.network_of(place)].push((document, tokens.as_slice()));
             }
         }
-        let mut opinions: Vec<_> = sequences
-            .iter()
-            .map(|of_document| vec![Vec::new(); of_document.len()])
-            .collect();
-        for (head, mut queue) in self.heads.iter().zip(queues) {
+        let mut rows = vec![Vec::new(); documents.len()];
+        for (network, mut queue) in queues.into_iter().enumerate() {
             // A GPU pads neighbouring sequences to the longest of them.
-            queue.sort_by_key(|&at| tokens(at).len());
-            let score = |pass: &[(usize, usize)]| {
-                let pass: Vec<_> = pass.iter().map(|&at| tokens(at)).collect();
-                probabilities(head.logits(&self.frozen, self.settings.pooling, &pass, None))
+            queue.sort_by_key(|(_, tokens)| tokens.len());
+            let passes = passes(&queue, PASS_TOKENS, |(_, tokens)| tokens.len() + 2);
+            let run = |pass: &&[(usize, &[u32])]| {
+                let pass: Vec<_> = pass.iter().map(|&(_, tokens)| tokens).collect();
+                finish(&self.networks[network], self.pooled(network, &pass))
             };
-            let passes = passes(&queue, PASS_TOKENS, |at| tokens(at).len() + 2);
-            let answers: Vec<_> = passes.into_par_iter().flat_map_iter(score).collect();
-            for ((document, place), answer) in queue.into_iter().zip(answers) {
-                opinions[document][place] = answer;
+            let results: Vec<_> = passes.par_iter().map(run).collect();
+            for (pass, result) in passes.iter().zip(results) {
+                for (&(document, _), row) in
+                    pass.iter().zip(result.chunks(result.len() / pass.len()))
+                {
+                    rows[document].extend_from_slice(row);
+                }
             }
         }
-        opinions
-            .iter()
-            .map(|opinions| self.reading.conclude(opinions))
-            .collect()
+        rows
+    }
+
+    fn pooled(&self, network: usize, sequences: &[&[u32]]) -> Vec<f32> {
+        let (pooling, width) = (self.architecture.pooling, self.frozen.width());
+        #[cfg(feature = "burn")]
+        if let Some(scorer) = &self.scorer {
+            return scorer.pooled(network, pooling, sequences);
+        }
+        let (states, lengths) = self
+            .frozen
+            .forward(sequences, &self.networks[network].layers);
+        let pooled = |tokens: std::ops::Range<usize>| {
+            mean(&states[tokens.start * width..tokens.end * width], width)
+        };
+        pooling.tokens(&lengths).flat_map(pooled).collect()
+    }
+}
+
+impl Adapter {
+    /// The model that it was taken from, given the very encoder that it was trained on.
+    pub fn apply(&self, encoder: &Encoder) -> Result<BertModel, Error> {
+        let is_its_own = encoder.config == self.encoder_config
+            && encoder.layers() == encoder.config.num_hidden_layers
+            && encoder.checksum() == self.encoder_checksum;
+        if !is_its_own {
+            return Err(Error::OtherEncoder {
+                given: encoder.name().into(),
+                wanted: self.encoder_name.clone(),
+            });
+        }
+        let frozen = encoder.truncated(encoder.layers() - self.layers());
+        let networks = self.merged_into(&encoder.layers[frozen.layers()..]);
+        Ok(BertModel {
+            adapted: Some((encoder.clone(), self.clone())),
+            ..BertModel::new(self.settings.clone(), self.architecture, frozen, networks)
+        })
     }
 }
 
 impl Stored for BertModel {
     fn store(&self, out: &mut Writer) {
+        if let Some((encoder, adapter)) = &self.adapted {
+            out.value("is_adapted", &true);
+            out.part("frozen", encoder);
+            return out.part("adapter", adapter);
+        }
         out.value("settings", &self.settings);
-        out.value("classes", &self.class_count);
-        out.value("reading", &self.reading);
+        out.value("architecture", &self.architecture);
         out.part("frozen", &self.frozen);
-        store_weights(&self.heads, out);
+        visit_networks(&self.networks, &mut |name, values| out.array(name, values));
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        let frozen: Encoder = from.part("frozen")?;
+        if from.optional("is_adapted")? == Some(true) {
+            let model = from.part::<Adapter>("adapter")?.apply(&frozen);
+            return model.map_err(|_| from.invalid("the adapter is not that of the encoder"));
+        }
         let settings: BertSettings = from.value("settings")?;
-        settings.check().map_err(|error| from.invalid(error))?;
-        let class_count = restore_class_count(from)?;
-        let (reading, frozen): (Reading, Encoder) = (from.value("reading")?, from.part("frozen")?);
-        let fits = match &reading {
-            Reading::Windows { usual, .. } => {
-                usual.len() == class_count && usual.iter().all(|&share| share > 0.0)
+        let (architecture, names) = match from.optional("architecture")? {
+            Some(architecture) => (architecture, &Names::CURRENT),
+            None => {
+                let architecture = Architecture {
+                    outputs: Outputs {
+                        classes: from.value("classes")?,
+                        categories: 0,
+                    },
+                    pooling: settings.pooling,
+                    segments: from.value("reading")?,
+                };
+                (architecture, &Names::FIRST)
             }
-            Reading::Chunks { count, .. } => (1..=MAX_CHUNKS).contains(count),
         };
-        let fits = fits && (1..=frozen.config.most_tokens()).contains(&reading.tokens());
-        let layers = frozen
-            .config
-            .num_hidden_layers
-            .checked_sub(frozen.layers())
-            .filter(|_| fits);
+        let config = &frozen.config;
+        let layers = config.num_hidden_layers.checked_sub(frozen.layers());
+        let layers = layers.filter(|_| architecture.fits(config));
         let layers = layers.ok_or_else(|| from.invalid("the networks do not fit the encoder"))?;
-
         let loader = Loader {
             checkpoint: from,
-            config: &frozen.config,
-            device: &frozen.device,
+            config,
+            names,
         };
-        let head = |place: usize| Head::load(&loader, &place.to_string(), layers, class_count);
-        let heads = (0..reading.networks())
-            .map(head)
-            .collect::<Result<_, _>>()?;
-        Ok(Self {
-            settings,
-            class_count,
-            reading,
-            frozen,
-            heads,
-        })
+        let (count, outputs) = (
+            architecture.segments.networks(),
+            architecture.outputs.width(),
+        );
+        let networks = loader.networks(count, layers, outputs, |name, shape| {
+            loader.linear(name, shape)
+        })?;
+        Ok(Self::new(settings, architecture, frozen, networks))
     }
 }
 
 impl fmt::Debug for BertModel {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut out = out.debug_struct("BertModel");
-        out.field("settings", &self.settings)
-            .field("reading", &self.reading);
-        out.field("encoder", &self.frozen).finish_non_exhaustive()
+        out.debug_struct("BertModel")
+            .field("settings", &self.settings)
+            .field("architecture", &self.architecture)
+            .field("encoder", &self.frozen)
+            .finish_non_exhaustive()
     }
 }

@@ -1,9 +1,12 @@
 //! What can be chosen about fine-tuning.
 
-use aggro_neural::{Device, Rule, Schedule, require};
+use std::ops::Range;
+
+use aggro_learn::require;
+use aggro_neural::{Rule, Schedule};
 use serde::{Deserialize, Serialize};
 
-use crate::Source;
+use crate::{Error, MAX_RANK, Source};
 
 /// The most chunks of a feed, each of which has a network of its own.
 pub const MAX_CHUNKS: usize = 32;
@@ -19,8 +22,23 @@ pub enum Pooling {
     First,
 }
 
+impl Pooling {
+    /// The tokens to average in each of sequences that lie end to end.
+    pub(crate) fn tokens(self, lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {
+        lengths.iter().scan(0, move |end, &length| {
+            let first = *end;
+            *end += length;
+            Some(match self {
+                Self::Mean => first..*end,
+                Self::First => first..first + 1,
+            })
+        })
+    }
+}
+
 /// How to fine-tune a [`BertModel`](crate::BertModel). The embeddings never change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct BertSettings {
     /// What to start from. With none, feeds take [`FEED_ENCODER`](crate::FEED_ENCODER) from the
@@ -30,6 +48,9 @@ pub struct BertSettings {
     /// How many of the lowest layers stay as they are. They train in a third of the time, and a
     /// feed's networks share them, in memory and in the model file.
     pub frozen_layers: usize,
+    /// With a rank, the matrices of the other layers stay too, and each learns a low-rank update:
+    /// see [`Adapter`](crate::Adapter). Those of the queries, keys and values share its input side.
+    pub adapter_rank: Option<usize>,
     /// How a sequence's states become one vector.
     pub pooling: Pooling,
     /// The most tokens of a single tweet that are read at once, or fewer if the encoder has fewer
@@ -47,7 +68,7 @@ pub struct BertSettings {
     /// more adds up the gradients of several passes.
     pub pass_tokens: usize,
     /// AdamW's highest rate. With none it falls with the encoder's width: 1e-4 at 384, 3.5e-5 at
-    /// 768, and never above 1e-3.
+    /// 768, and never above 1e-3. An adapter takes ten times that.
     pub learning_rate: Option<f64>,
     /// The share of the steps over which the rate rises. It falls to 0 over the rest.
     pub warm_up: f32,
@@ -59,11 +80,8 @@ pub struct BertSettings {
     pub dropout: f32,
     /// At 0 all examples weigh the same, and at 1 all classes do.
     pub class_balance: f32,
-    /// The same seed gives the same model, on any number of threads.
-    pub seed: u64,
-    /// Where it trains, and then scores. A model file does not keep it.
-    #[serde(skip)]
-    pub device: Device,
+    /// The share of single tweets that is withheld when the caller wants held-out scores.
+    pub held_out_share: f64,
 }
 
 impl Default for BertSettings {
@@ -71,6 +89,7 @@ impl Default for BertSettings {
         Self {
             encoder: None,
             frozen_layers: 0,
+            adapter_rank: None,
             pooling: Pooling::Mean,
             window_tokens: 128,
             chunks: 5,
@@ -84,8 +103,7 @@ impl Default for BertSettings {
             clip_norm: 1.0,
             dropout: 0.1,
             class_balance: 0.5,
-            seed: 0,
-            device: Device::default(),
+            held_out_share: 0.1,
         }
     }
 }
@@ -93,13 +111,18 @@ impl Default for BertSettings {
 impl BertSettings {
     pub(crate) fn schedule(&self, width: usize) -> Schedule {
         let by_width = (1e-4 * (384.0 / width as f64).powf(1.5)).min(1e-3);
+        let factor = if self.adapter_rank.is_some() {
+            10.0
+        } else {
+            1.0
+        };
         Schedule {
             epochs: self.epochs,
             batch_size: self.batch_size,
             rule: Rule::AdamW {
                 weight_decay: self.weight_decay,
             },
-            learning_rate: self.learning_rate.unwrap_or(by_width),
+            learning_rate: self.learning_rate.unwrap_or(by_width * factor),
             warm_up: Some(self.warm_up),
             clip_norm: Some(self.clip_norm),
             sort_by_length: true,
@@ -109,7 +132,18 @@ impl BertSettings {
     }
 
     /// Checks all that does not depend on the encoder.
-    pub(crate) fn check(&self) -> Result<(), aggro_neural::Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        require(
+            self.adapter_rank
+                .is_none_or(|rank| (1..=MAX_RANK).contains(&rank)),
+            "adapter_rank",
+            "from 1 to 1024",
+        )?;
+        require(
+            (0.0..1.0).contains(&self.held_out_share),
+            "held_out_share",
+            "at least 0 and below 1",
+        )?;
         require(self.window_tokens > 0, "window_tokens", "1 or more")?;
         require(
             (1..=MAX_CHUNKS).contains(&self.chunks),
@@ -133,6 +167,6 @@ impl BertSettings {
             "class_balance",
             "from 0 to 1",
         )?;
-        self.schedule(1).check()
+        Ok(self.schedule(1).check()?)
     }
 }

@@ -4,7 +4,7 @@
 #![cfg(any(feature = "ndarray", feature = "wgpu"))]
 
 use aggro_bert::{BertModel, BertSettings, Device, Source};
-use aggro_progress::Progress;
+use aggro_learn::{Context, Examples};
 use aggro_store::{from_bytes, to_bytes};
 use aggro_text::Document;
 
@@ -29,12 +29,19 @@ fn check_on_each_device(mut settings: BertSettings, documents: &[Document<'_>]) 
     let classes: Vec<_> = (0..documents.len()).map(|index| index % 2).collect();
     let long = "hoy hace sol ".repeat(20);
     let scored = [documents, &[Document::Tweet(""), Document::Tweet(&long)]].concat();
-    for device in devices() {
-        settings.device = device;
+    let examples = Examples::new(documents, &classes[..], 2).unwrap();
+    let probabilities = |model: &BertModel| {
+        let mut scores = model.scores(&scored);
+        scores.rows_mut().for_each(aggro_learn::softmax);
+        scores.rows().map(<[f32]>::to_vec).collect::<Vec<_>>()
+    };
+    for (device, rank) in devices().flat_map(|device| [(device, None), (device, Some(4))]) {
+        settings.adapter_rank = rank;
         let model = settings
-            .fit(documents, &classes, 2, &Progress::default())
-            .unwrap();
-        let scores = model.probabilities(&scored);
+            .fit(&examples, None, device, &Context::default())
+            .unwrap()
+            .model;
+        let scores = probabilities(&model);
         for (row, &class) in scores.iter().zip(&classes) {
             assert!(row[class] > 0.8, "{device}: {row:?} for class {class}");
         }
@@ -42,7 +49,7 @@ fn check_on_each_device(mut settings: BertSettings, documents: &[Document<'_>]) 
         let file = to_bytes(&model).unwrap();
         for other in devices() {
             for moved in [from_bytes::<BertModel>(&file).unwrap(), model.clone()] {
-                let found = moved.on(other).unwrap().probabilities(&scored);
+                let found = probabilities(&moved.on(other).unwrap());
                 assert_eq!(found.len(), scores.len());
                 for (found, expected) in found.concat().into_iter().zip(scores.concat()) {
                     assert!(

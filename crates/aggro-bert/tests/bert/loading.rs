@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use aggro_bert::{Device, Encoder, Error, Source};
+use aggro_bert::{Encoder, Error, Source};
 use aggro_progress::Progress;
-use burn::tensor::{bf16, f16};
+use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
@@ -14,11 +14,7 @@ use crate::{fixture, largest_gap};
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
 fn load(folder: &Path) -> Result<Encoder, Error> {
-    Encoder::load(
-        &Source::Folder(folder.into()),
-        Device::default(),
-        &Progress::default(),
-    )
+    Encoder::load(&Source::Folder(folder.into()), &Progress::default())
 }
 
 /// Loads the tiny encoder with one file changed, or removed.
@@ -218,6 +214,6 @@ fn states_of_too_long_a_text_are_refused() {
 fn the_default_for_feeds_needs_the_hub_feature() {
     let feed = ["sol".to_owned()];
     let feeds = [aggro_text::Document::Feed(&feed); 2];
-    let error = aggro_bert::BertSettings::default().fit(&feeds, &[0, 1], 2, &Progress::default());
+    let error = crate::fit_on(&Default::default(), &feeds, &[0, 1], &Default::default());
     assert!(matches!(error, Err(Error::HubNotBuilt(name)) if name == aggro_bert::FEED_ENCODER));
 }

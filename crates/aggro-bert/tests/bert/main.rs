@@ -1,5 +1,6 @@
 //! aggro-bert through its public API, on a tiny random encoder.
 
+mod adapters;
 mod loading;
 mod pytorch;
 mod storage;
@@ -7,7 +8,8 @@ mod training;
 
 use std::path::{Path, PathBuf};
 
-use aggro_bert::{BertModel, BertSettings, Device, Source};
+use aggro_bert::{BertModel, BertSettings, Device, Encoder, Error, Source};
+use aggro_learn::{Context, Examples, argmax};
 use aggro_progress::Progress;
 use aggro_text::Document;
 
@@ -52,11 +54,41 @@ fn documents(texts: &[impl AsRef<str>]) -> Vec<Document<'_>> {
         .collect()
 }
 
+fn encoder() -> Encoder {
+    Encoder::load(&Source::Folder(fixture("tiny")), &Progress::default()).unwrap()
+}
+
+fn fit_on(
+    settings: &BertSettings,
+    documents: &[Document<'_>],
+    classes: &[usize],
+    context: &Context,
+) -> Result<BertModel, Error> {
+    let examples = Examples::new(documents, classes, 2)?;
+    Ok(settings
+        .fit(&examples, None, Device::default(), context)?
+        .model)
+}
+
 fn fit(settings: &BertSettings) -> BertModel {
     let (texts, classes) = tweets();
-    settings
-        .fit(&documents(&texts), &classes, 2, &Progress::default())
-        .unwrap()
+    fit_on(settings, &documents(&texts), &classes, &Context::default()).unwrap()
+}
+
+fn probabilities(model: &BertModel, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
+    let mut scores = model.scores(documents);
+    scores
+        .rows_mut()
+        .for_each(|row| model.outputs().to_probabilities(row));
+    scores.rows().map(<[f32]>::to_vec).collect()
+}
+
+fn answers(model: &BertModel, documents: &[Document<'_>]) -> Vec<usize> {
+    model
+        .scores(documents)
+        .rows()
+        .map(|row| argmax(&row[..2]))
+        .collect()
 }
 
 fn largest_gap(left: &[f32], right: &[f32]) -> f32 {

@@ -1,10 +1,11 @@
 //! Against the values that scripts/reference/bert.py wrote.
 
-use aggro_bert::{Device, Encoder, Source};
+use aggro_bert::{Encoder, Source};
+use aggro_learn::{Context, Examples};
 use aggro_progress::Progress;
 use serde::Deserialize;
 
-use crate::{devices, documents, fixture, largest_gap, settings};
+use crate::{devices, documents, encoder, fixture, largest_gap, settings};
 
 #[derive(Deserialize)]
 struct Tiny {
@@ -33,20 +34,13 @@ fn ids_and_states_are_those_of_transformers() {
     let Tiny {
         texts, ids, states, ..
     } = tiny();
-    for device in devices() {
-        let encoder = Encoder::load(
-            &Source::Folder(fixture("tiny")),
-            device,
-            &Progress::default(),
-        )
-        .unwrap();
-        for ((text, ids), states) in texts.iter().zip(&ids).zip(&states) {
-            assert_eq!(&encoder.token_ids(text), ids);
-            assert!(
-                largest_gap(&encoder.hidden_states(text).unwrap().concat(), states) < 2e-5,
-                "{device}: {text}"
-            );
-        }
+    let encoder = encoder();
+    for ((text, ids), states) in texts.iter().zip(&ids).zip(&states) {
+        assert_eq!(&encoder.token_ids(text), ids);
+        assert!(
+            largest_gap(&encoder.hidden_states(text).unwrap().concat(), states) < 2e-5,
+            "{text}"
+        );
     }
 }
 
@@ -64,12 +58,14 @@ fn fine_tuning_takes_pytorchs_steps_in_one_pass_or_in_several() {
     (settings.weight_decay, settings.clip_norm) = (training.decay, training.clip);
     (settings.warm_up, settings.dropout) = (0.5, 0.0);
     for (device, pass_tokens) in devices().flat_map(|device| [(device, 2048), (device, 12)]) {
-        (settings.device, settings.pass_tokens) = (device, pass_tokens);
+        settings.pass_tokens = pass_tokens;
+        let examples = Examples::new(documents(&texts), &classes[..], 2).unwrap();
         let model = settings
-            .fit(&documents(&texts), &classes, 2, &Progress::default())
-            .unwrap();
+            .fit(&examples, None, device, &Context::default())
+            .unwrap()
+            .model;
         let gap = largest_gap(
-            &model.probabilities(&documents(&texts)).concat(),
+            &crate::probabilities(&model, &documents(&texts)).concat(),
             &probabilities.concat(),
         );
         assert!(gap < 1e-4, "{device}, {pass_tokens}: {gap}");
@@ -94,12 +90,7 @@ fn pretrained_encoders_agree_with_transformers() {
     let cases: Vec<Pretrained> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     assert!(!cases.is_empty());
     for case in cases {
-        let encoder = Encoder::load(
-            &Source::parse(&case.encoder),
-            Device::default(),
-            &Progress::default(),
-        )
-        .unwrap();
+        let encoder = Encoder::load(&Source::parse(&case.encoder), &Progress::default()).unwrap();
         for (text, ids) in case.texts.iter().zip(&case.ids) {
             assert_eq!(&encoder.token_ids(text), ids, "{text}");
         }

@@ -1,13 +1,13 @@
 //! Model files.
 
-use aggro_bert::{BertModel, Device, Encoder, Source};
+use aggro_bert::BertModel;
 use aggro_progress::Progress;
 use aggro_store::{Reader, Stored, Writer, from_bytes, to_bytes};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
 use crate::training::{feed, fit_feeds};
-use crate::{fit, fixture, settings};
+use crate::{encoder, fit, probabilities, settings};
 
 #[test]
 fn a_saved_model_scores_the_same_and_keeps_no_path() {
@@ -17,8 +17,8 @@ fn a_saved_model_scores_the_same_and_keeps_no_path() {
         let bytes = to_bytes(&model).unwrap();
         let restored: BertModel = from_bytes(&bytes).unwrap();
         assert_eq!(
-            restored.probabilities(&documents),
-            model.probabilities(&documents)
+            probabilities(&restored, &documents),
+            probabilities(&model, &documents)
         );
         assert_eq!(restored.encoder_name(), "tiny");
         assert!(!String::from_utf8_lossy(&bytes).contains("fixtures"));
@@ -38,7 +38,7 @@ fn frozen_weights_are_stored_once() {
             .count()
     };
     assert_eq!(
-        [0, 1, 2].map(|frozen| copies(frozen, "widen.weight")),
+        [0, 1, 2].map(|frozen| copies(frozen, "intermediate.weight")),
         [10, 6, 2]
     );
     assert_eq!(copies(0, "words"), 1);
@@ -46,37 +46,31 @@ fn frozen_weights_are_stored_once() {
 
 /// A model file with a right checksum, whose parts are as given.
 struct Forged {
-    reading: Value,
-    classes: usize,
+    architecture: Value,
 }
 
 impl Stored for Forged {
     fn store(&self, out: &mut Writer) {
-        let encoder = Encoder::load(
-            &Source::Folder(fixture("tiny")),
-            Device::default(),
-            &Progress::default(),
-        );
         out.value("settings", &settings());
-        out.value("classes", &self.classes);
-        out.value("reading", &self.reading);
-        out.part("frozen", &encoder.unwrap());
-        out.array("0.output.weight", &[0f32; 48]);
-        out.array("0.output.bias", &[0f32; 2]);
+        out.value("architecture", &self.architecture);
+        out.part("frozen", &encoder());
+        out.array("0.classifier.weight", &[0f32; 48]);
+        out.array("0.classifier.bias", &[0f32; 2]);
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
         Ok(Self {
-            reading: from.value("reading")?,
-            classes: from.value("classes")?,
+            architecture: from.value("architecture")?,
         })
     }
 }
 
 #[test]
 fn parts_that_disagree_are_refused() {
-    let opens = |reading, classes| {
-        from_bytes::<BertModel>(&to_bytes(&Forged { reading, classes }).unwrap()).is_ok()
+    let opens = |segments: Value, classes: usize| {
+        let outputs = json!({"classes": classes, "categories": 0});
+        let architecture = json!({"outputs": outputs, "pooling": "Mean", "segments": segments});
+        from_bytes::<BertModel>(&to_bytes(&Forged { architecture }).unwrap()).is_ok()
     };
     let chunks =
         |tokens: usize, count: usize| json!({"Chunks": {"tokens": tokens, "count": count}});
@@ -85,5 +79,5 @@ fn parts_that_disagree_are_refused() {
     for (tokens, count) in [(33, 1), (0, 1), (32, 0), (32, 2), (32, usize::MAX)] {
         assert!(!opens(chunks(tokens, count), 2));
     }
-    assert!(!opens(json!({"Windows": {"tokens": 8, "usual": [1.0]}}), 2));
+    assert!(!opens(json!({"Windows": {"tokens": 8}}), usize::MAX));
 }

@@ -3,20 +3,14 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use aggro_bert::{BertModel, BertSettings, Error, Pooling};
-use aggro_neural::most_likely;
+use aggro_bert::{BertModel, BertSettings, Device, Error, Pooling};
+use aggro_learn::{Context, Examples, Scores, Targets};
 use aggro_progress::{Event, Progress};
 use aggro_text::Document;
 
-use crate::{devices, documents, fit, largest_gap, settings, tweets};
-
-fn answers(model: &BertModel, documents: &[Document<'_>]) -> Vec<usize> {
-    model
-        .probabilities(documents)
-        .iter()
-        .map(|row| most_likely(row))
-        .collect()
-}
+use crate::{
+    answers, devices, documents, fit, fit_on, largest_gap, probabilities, settings, tweets,
+};
 
 fn listener() -> (Progress, Arc<Mutex<String>>) {
     let notices = Arc::new(Mutex::new(String::new()));
@@ -43,10 +37,15 @@ fn it_learns_with_either_pooling_and_with_frozen_layers() {
 #[test]
 fn a_model_scores_alike_on_every_device() {
     let (model, texts) = (fit(&settings()), tweets().0);
-    let expected = model.probabilities(&documents(&texts)).concat();
+    let expected = probabilities(&model, &documents(&texts)).concat();
     for device in devices() {
         let moved = model.clone().on(device).unwrap();
-        assert!(largest_gap(&moved.probabilities(&documents(&texts)).concat(), &expected) < 1e-4);
+        assert!(
+            largest_gap(
+                &probabilities(&moved, &documents(&texts)).concat(),
+                &expected
+            ) < 1e-4
+        );
     }
 }
 
@@ -61,49 +60,141 @@ fn a_tweets_result_does_not_depend_on_its_batch_or_its_spelling() {
         "eres un ｉｄｉｏｔａ",
         "eres un idi\u{200b}ota",
     ];
-    let together = model.probabilities(&documents(&batch));
+    let together = probabilities(&model, &documents(&batch));
     assert_eq!(together.len(), batch.len());
     for (text, row) in batch.iter().zip(&together) {
-        assert!(largest_gap(&model.probabilities(&[Document::Tweet(text)])[0], row) < 1e-5);
+        assert!(largest_gap(&probabilities(&model, &[Document::Tweet(text)])[0], row) < 1e-5);
     }
     assert!(
         together[4..]
             .iter()
             .all(|row| largest_gap(row, &together[2]) < 1e-5)
     );
-    assert!(model.probabilities(&[]).is_empty());
+    assert!(probabilities(&model, &[]).is_empty());
 }
 
 #[test]
-fn an_insult_anywhere_in_a_long_text_is_seen() {
+fn a_long_text_gets_the_mean_of_its_windows() {
     let mut settings = settings();
-    settings.window_tokens = 3;
-    let (model, calm) = (fit(&settings), "hoy hace sol ".repeat(50));
-    let texts = [
-        format!("{calm} eres un idiota"),
-        format!("{calm} idiota {calm}"),
-        calm,
-    ];
-    assert_eq!(answers(&model, &documents(&texts)), [1, 1, 0]);
+    settings.window_tokens = 2;
+    let model = fit(&settings);
+    let texts = documents(&["hace sol un idiota", "hace sol", "un idiota"]);
+    let states: Vec<_> = model.embed(&texts).rows().map(<[f32]>::to_vec).collect();
+    assert_eq!(states[0].len(), 24);
+    for rows in [probabilities(&model, &texts), states] {
+        let mean: Vec<_> = rows[1]
+            .iter()
+            .zip(&rows[2])
+            .map(|(a, b)| (a + b) / 2.0)
+            .collect();
+        assert!(largest_gap(&rows[1], &rows[2]) > 0.5 && largest_gap(&rows[0], &mean) < 1e-5);
+    }
+}
+
+#[test]
+fn it_learns_soft_labels_and_categories_with_unknowns() {
+    let (texts, classes) = tweets();
+    let soft = Scores::from_rows(
+        2,
+        classes.iter().map(|&class| [[0.9, 0.1], [0.3, 0.7]][class]),
+    );
+    let thanks = |text: &String| f32::from(text.ends_with("gracias"));
+    let known = texts
+        .iter()
+        .enumerate()
+        .map(|(row, text)| (row % 4 > 0).then(|| thanks(text)));
+    let targets = Targets::new(classes, 2)
+        .unwrap()
+        .with_soft_labels(soft.clone())
+        .unwrap();
+    let examples = Examples::of(
+        documents(&texts),
+        targets.with_category(known.collect()).unwrap(),
+    )
+    .unwrap();
+    let mut settings = settings();
+    (settings.epochs, settings.class_balance) = (40, 0.0);
+    let model = settings
+        .fit(&examples, None, Device::default(), &Context::default())
+        .unwrap()
+        .model;
+    for ((row, text), soft) in probabilities(&model, examples.documents())
+        .iter()
+        .zip(&texts)
+        .zip(soft.rows())
+    {
+        assert!(
+            largest_gap(row, &[soft[0], soft[1], thanks(text)]) < 0.15,
+            "{text}: {row:?}"
+        );
+    }
+}
+
+#[test]
+fn tweets_are_withheld_only_if_wanted_and_if_there_are_enough() {
+    let mut settings = settings();
+    settings.epochs = 1;
+    let fit = |count: usize, wants_held_out, flipped: &[usize]| {
+        let letter = |row: usize| char::from(b'a' + row as u8).to_string();
+        let texts: Vec<_> = (0..count).map(letter).collect();
+        let targets = Targets::new((0..count).map(|row| row % 2).collect::<Vec<_>>(), 2).unwrap();
+        let text = |row| {
+            if flipped.contains(&row) {
+                "sol"
+            } else {
+                &texts[row]
+            }
+        };
+        let documents = (0..count).map(text).map(Document::Tweet).collect();
+        let examples = Examples::grouped_already(documents, targets).unwrap();
+        let context = Context {
+            wants_held_out,
+            ..Context::default()
+        };
+        settings
+            .fit(&examples, None, Device::default(), &context)
+            .unwrap()
+    };
+    assert!(fit(20, false, &[]).held_out.is_empty() && fit(19, true, &[]).held_out.is_empty());
+    let fitted = fit(20, true, &[]);
+    let (model, rows) = &fitted.held_out[0];
+    assert_eq!(rows.len(), 2);
+    let probe = documents(&["a b"]);
+    assert_eq!(
+        fit(20, true, rows).model.scores(&probe),
+        model.scores(&probe)
+    );
 }
 
 #[test]
 fn the_seed_alone_decides_the_model() {
-    let bytes = |threads, seed| {
+    let bytes = |threads, seed, rank| {
         let mut settings = settings();
-        (settings.epochs, settings.batch_size, settings.seed) = (3, 24, seed);
+        (settings.epochs, settings.batch_size, settings.adapter_rank) = (3, 24, rank);
+        let (texts, classes) = tweets();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
             .unwrap();
-        let model = pool.install(|| fit(&settings));
+        let model = pool
+            .install(|| {
+                fit_on(
+                    &settings,
+                    &documents(&texts),
+                    &classes,
+                    &Context::seeded(seed),
+                )
+            })
+            .unwrap();
         (
-            model.probabilities(&[Document::Tweet("sol")]),
+            probabilities(&model, &[Document::Tweet("sol")]),
             aggro_store::to_bytes(&model).unwrap(),
         )
     };
-    assert!(bytes(1, 0) == bytes(2, 0));
-    assert_ne!(bytes(1, 0).0, bytes(1, 1).0);
+    for rank in [None, Some(4)] {
+        assert!(bytes(1, 0, rank) == bytes(2, 0, rank));
+        assert_ne!(bytes(1, 0, rank).0, bytes(1, 1, rank).0);
+    }
 }
 
 /// Tweets of one token and their separators fill a chunk of four tokens in twos.
@@ -123,14 +214,13 @@ pub fn fit_feeds(chunks: usize, frozen_layers: usize, progress: &Progress) -> Be
     let feeds = [feed(&vec![0; chunks]), feed(&[1; 5])];
     let mut settings = settings();
     (settings.chunk_tokens, settings.frozen_layers) = (4, frozen_layers);
-    settings
-        .fit(
-            &feeds.each_ref().map(|feed| Document::Feed(feed)),
-            &[0, 1],
-            2,
-            progress,
-        )
-        .unwrap()
+    fit_on(
+        &settings,
+        &feeds.each_ref().map(|feed| Document::Feed(feed)),
+        &[0, 1],
+        &Context::default().with_progress(progress.clone()),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -146,9 +236,9 @@ fn five_networks_vote_on_a_feeds_first_five_chunks() {
     let feeds = chunks.map(feed);
     let feeds = feeds.each_ref().map(|feed| Document::Feed(feed));
     assert_eq!(answers(&model, &feeds), [1, 0, 0, 1]);
-    assert!((0.55..0.65).contains(&model.probabilities(&feeds)[0][1]));
+    assert!((0.55..0.65).contains(&probabilities(&model, &feeds)[0][1]));
     assert!(
-        model.probabilities(&[Document::Feed(&[])])[0]
+        probabilities(&model, &[Document::Feed(&[])])[0]
             .iter()
             .all(|share| share.is_finite())
     );
@@ -160,14 +250,13 @@ fn the_user_hears_what_training_leaves_out() {
     assert_eq!(fit_feeds(2, 2, &progress).network_count(), 2);
     assert!(notices.lock().unwrap().contains("2 of the 5 chunks"));
 
-    settings()
-        .fit(
-            &documents(&["sol", &"idiota ".repeat(40)]),
-            &[0, 1],
-            2,
-            &progress,
-        )
-        .unwrap();
+    fit_on(
+        &settings(),
+        &documents(&["sol", &"idiota ".repeat(40)]),
+        &[0, 1],
+        &Context::default().with_progress(progress.clone()),
+    )
+    .unwrap();
     assert!(
         notices
             .lock()
@@ -181,8 +270,7 @@ fn wrong_input_gets_an_error_that_names_it() {
     let message = |change: fn(&mut BertSettings), texts: &[&str], classes: &[usize]| {
         let mut settings = settings();
         change(&mut settings);
-        settings
-            .fit(&documents(texts), classes, 2, &Progress::default())
+        fit_on(&settings, &documents(texts), classes, &Context::default())
             .unwrap_err()
             .to_string()
     };
@@ -190,6 +278,8 @@ fn wrong_input_gets_an_error_that_names_it() {
     assert!(setting(|settings| settings.encoder = None).contains("needs an encoder"));
     assert!(setting(|settings| settings.frozen_layers = 3).contains("frozen_layers"));
     assert!(setting(|settings| settings.chunks = usize::MAX).contains("chunks"));
+    assert!(setting(|settings| settings.adapter_rank = Some(0)).contains("adapter_rank"));
+    assert!(setting(|settings| settings.held_out_share = 1.0).contains("held_out_share"));
     assert!(setting(|settings| settings.window_tokens = 0).contains("window_tokens"));
     assert!(setting(|settings| settings.dropout = 1.0).contains("dropout"));
     assert!(setting(|settings| settings.warm_up = f32::NAN).contains("warm_up"));
@@ -197,15 +287,22 @@ fn wrong_input_gets_an_error_that_names_it() {
     assert!(setting(|settings| settings.learning_rate = Some(-1.0)).contains("learning_rate"));
     assert!(message(|_| (), &["sol", "hoy"], &[0, 0]).contains("class"));
     assert!(message(|_| (), &["sol"], &[0, 1]).contains("2 labels"));
-    assert!(message(|_| (), &["", " "], &[0, 1]).contains("no words"));
+    assert!(message(|_| (), &["", " "], &[0, 1]).contains("no text"));
 }
 
 #[test]
 fn the_caller_can_cancel() {
     let stop = Progress::new(|_| ControlFlow::Break(()));
-    let outcome = settings().fit(&documents(&["sol", "idiota"]), &[0, 1], 2, &stop);
+    let outcome = fit_on(
+        &settings(),
+        &documents(&["sol", "idiota"]),
+        &[0, 1],
+        &Context::default().with_progress(stop.clone()),
+    );
     assert!(matches!(
         outcome,
-        Err(Error::Training(aggro_neural::Error::Cancelled(_)))
+        Err(Error::Training(aggro_neural::Error::Learn(
+            aggro_learn::Error::Cancelled(_)
+        )))
     ));
 }

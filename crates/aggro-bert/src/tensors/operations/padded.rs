@@ -97,7 +97,7 @@ mod tests {
     use aggro_neural::{Device, matrix, values};
 
     use super::*;
-    use crate::operations::run;
+    use crate::tensors::operations::run;
 
     #[test]
     fn a_long_sequence_does_not_pad_all_the_short_ones() {

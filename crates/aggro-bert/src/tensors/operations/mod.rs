@@ -3,57 +3,66 @@
 //! On the processor each is one SIMD kernel with its own backward pass. A GPU runs it as the plain
 //! tensor operations here.
 
-#[cfg(any(feature = "cpu", feature = "ndarray"))]
 mod fused;
-#[cfg(any(feature = "cpu", feature = "ndarray"))]
-mod kernel;
 mod padded;
 
 use std::f32::consts::FRAC_1_SQRT_2;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use aggro_kernels::transformer::{Activation, Dropout, Weights};
+use aggro_kernels::transformer::{Activation, Dropout};
+use aggro_neural::{Function, Kernel, is_in_memory};
 use burn::prelude::*;
 
-/// A dense layer's weights as the SIMD kernels want them, packed at first use.
-pub(crate) type Packed = Arc<OnceLock<Weights>>;
+use crate::adapter::scale;
+pub(crate) use fused::Packed;
 
 /// A function of `INPUTS` tensors.
-pub(crate) trait Operation<const INPUTS: usize> {
+pub(crate) trait Operation<const INPUTS: usize>: Kernel<INPUTS> {
     fn plain(&self, inputs: [Tensor<2>; INPUTS]) -> Tensor<2>;
 }
 
-#[cfg(any(feature = "cpu", feature = "ndarray"))]
-pub(crate) use kernel::run;
-
-#[cfg(not(any(feature = "cpu", feature = "ndarray")))]
+/// Runs the fused form on the processor, and the plain one elsewhere.
 pub(crate) fn run<const INPUTS: usize>(
     operation: impl Operation<INPUTS>,
     inputs: [Tensor<2>; INPUTS],
 ) -> Tensor<2> {
-    operation.plain(inputs)
+    if is_in_memory(&inputs[0]) {
+        operation.apply(inputs)
+    } else {
+        operation.plain(inputs)
+    }
 }
 
-/// Of the inputs, a row of weights for each output, and the bias.
+/// Of the inputs, a row of weights for each output, and the bias. Under an adapter the two factors
+/// of its update follow.
 #[derive(Clone, Debug)]
 pub(crate) struct Dense {
     pub activation: Activation,
-    /// For weights that no longer change.
-    #[cfg_attr(
-        not(any(feature = "cpu", feature = "ndarray")),
-        expect(dead_code, reason = "only the kernels read it")
-    )]
-    pub packed: Option<Packed>,
+    /// The same weights, if they are frozen.
+    pub packed: Option<Arc<Packed>>,
 }
 
-impl Operation<3> for Dense {
-    fn plain(&self, [inputs, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
-        let sums = inputs.matmul(weight.transpose()) + bias;
+impl Dense {
+    fn activate(&self, sums: Tensor<2>) -> Tensor<2> {
         match self.activation {
             Activation::Identity => sums,
             // On a GPU, burn's own `gelu` walks back through the tanh approximation, 1e-3 away.
             Activation::Gelu => ((sums.clone() * FRAC_1_SQRT_2).erf() + 1.0) * sums * 0.5,
         }
+    }
+}
+
+impl Operation<3> for Dense {
+    fn plain(&self, [inputs, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
+        self.activate(inputs.matmul(weight.transpose()) + bias)
+    }
+}
+
+impl Operation<5> for Dense {
+    fn plain(&self, [inputs, weight, bias, down, up]: [Tensor<2>; 5]) -> Tensor<2> {
+        let [rank, _] = down.dims();
+        let reduced = inputs.clone().matmul(down.transpose()) * scale(rank);
+        self.activate(inputs.matmul(weight.transpose()) + bias + reduced.matmul(up.transpose()))
     }
 }
 

@@ -1,0 +1,298 @@
+//! Gradients against PyTorch's, and the fused operations against the plain ones.
+
+use std::path::{Path, PathBuf};
+
+use std::sync::Arc;
+
+use aggro_learn::{Context, Examples};
+use aggro_neural::{matrix, values};
+use aggro_progress::Progress;
+use aggro_text::Document;
+use burn::module::{Module, ModuleVisitor, Param};
+use burn::tensor::{Gradients, Tensor};
+
+use super::Scorer;
+use super::modules::{LayerModule, Trunk};
+use crate::adapter::{LowRank, scale};
+use crate::checkpoint::Pretrained;
+use crate::layers::{Layer, Linear, Loader, Names, visit_layers};
+use crate::{BertSettings, Device, Encoder, Pooling, Source};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(name)
+}
+
+#[track_caller]
+fn assert_close(actual: &[f32], expected: &[f32], what: &str) {
+    assert_eq!(actual.len(), expected.len(), "{what}");
+    for (actual, expected) in actual.iter().zip(expected) {
+        assert!(
+            (actual - expected).abs() < 1e-4 * (1.0 + expected.abs()),
+            "{what}: {actual} is not {expected}"
+        );
+    }
+}
+
+/// A loss that weighs every value differently.
+fn probe(output: Tensor<2>) -> Gradients {
+    let [rows, columns] = output.dims();
+    let weights = (0..rows * columns)
+        .map(|index| (index as f32).sin())
+        .collect();
+    (matrix(weights, columns, &output.device()) * output)
+        .sum()
+        .backward()
+}
+
+fn devices() -> impl Iterator<Item = burn::tensor::Device> {
+    let built = Device::ALL.iter().filter(|device| device.is_built());
+    built.map(|device| device.open().unwrap())
+}
+
+fn tiny() -> Encoder {
+    Encoder::load(&Source::Folder(fixture("tiny")), &Progress::default()).unwrap()
+}
+
+/// Each weight's gradient, in the order of the fields.
+struct Collect(Gradients, Vec<Vec<f32>>);
+
+impl ModuleVisitor for Collect {
+    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+        self.1.push(values(param.grad(&self.0).unwrap()));
+    }
+}
+
+/// Those of the [`probe`] on the texts that PyTorch was given.
+fn gradients(
+    encoder: &Encoder,
+    layers: Vec<LayerModule>,
+    device: &burn::tensor::Device,
+) -> Vec<Vec<f32>> {
+    let expected: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(fixture("pytorch.json")).unwrap()).unwrap();
+    let ids: Vec<Vec<u32>> = serde_json::from_value(expected["ids"].clone()).unwrap();
+    let sequences: Vec<_> = ids.iter().map(|ids| &ids[1..ids.len() - 1]).collect();
+    let (layers, trunk) = (layers.train(), Trunk::new(&encoder.truncated(0), device));
+    let mut collect = Collect(probe(trunk.states(&layers, &sequences, None).0), Vec::new());
+    layers.visit(&mut collect);
+    collect.1
+}
+
+/// PyTorch's gradients, in the places of the weights.
+fn pytorchs_gradients(encoder: &Encoder) -> Vec<Arc<Layer>> {
+    let path = fixture("gradients.safetensors");
+    let bytes = std::fs::read(&path).unwrap();
+    let checkpoint = &Pretrained::parse(&path, &bytes).unwrap();
+    let loader = Loader {
+        checkpoint,
+        config: &encoder.config,
+        names: &Names::CURRENT,
+    };
+    loader
+        .layers("", 2, |name, shape| loader.linear(name, shape))
+        .unwrap()
+}
+
+#[test]
+fn gradients_are_pytorchs_on_every_device() {
+    let encoder = tiny();
+    for device in devices() {
+        let found = gradients(
+            &encoder,
+            LayerModule::whole(&encoder.layers, &device),
+            &device,
+        );
+        assert_eq!(found.len(), 24);
+        let mut found = found.into_iter();
+        visit_layers(&pytorchs_gradients(&encoder), "", &mut |name, expected| {
+            assert_close(&found.next().unwrap(), expected, name);
+        });
+    }
+}
+
+/// The frozen matrices are made so that their updates bring them back to the encoder's. The chain
+/// rule then gives each factor's gradient from that of the whole matrix.
+#[test]
+fn an_adapters_gradients_follow_from_pytorchs_on_every_device() {
+    const RANK: usize = 3;
+    let encoder = tiny();
+    for device in devices() {
+        let waves = |rows: usize, columns| {
+            let waves = (0..rows * columns).map(|index| (index as f32 * 1.7).sin() * 0.1);
+            matrix(waves.collect(), columns, &device)
+        };
+        let factors =
+            |linear: &Linear| (waves(RANK, linear.inputs()), waves(linear.bias.len(), RANK));
+        let tensor = |linear: &Linear| matrix(linear.weight.clone(), linear.inputs(), &device);
+        let frozen = map(&encoder.layers, |linear| {
+            let (down, up) = factors(linear);
+            Linear::new(
+                values(tensor(linear) - up.matmul(down) * scale(RANK)),
+                linear.bias.clone(),
+            )
+        });
+        let updates = map(&encoder.layers, |linear| {
+            let (down, up) = factors(linear);
+            LowRank {
+                down: values(down),
+                up: values(up),
+                bias: linear.bias.clone(),
+            }
+        });
+        let expected = map(&pytorchs_gradients(&encoder), |linear| {
+            let ((down, up), whole) = (factors(linear), tensor(linear) * scale(RANK));
+            LowRank {
+                down: values(up.transpose().matmul(whole.clone())),
+                up: values(whole.matmul(down.transpose())),
+                bias: linear.bias.clone(),
+            }
+        });
+
+        let found = gradients(
+            &encoder,
+            LayerModule::adapted(&frozen, &updates, &device),
+            &device,
+        );
+        assert_eq!(found.len(), 32);
+        let mut found = found.into_iter();
+        visit_layers(&expected, "", &mut |name, expected| {
+            let found = found.next().unwrap();
+            assert_eq!(found.len(), expected.len());
+            let error: f32 = found
+                .iter()
+                .zip(expected)
+                .map(|(found, expected)| (found - expected).powi(2))
+                .sum();
+            let error = (error / expected.iter().map(|value| value * value).sum::<f32>()).sqrt();
+            // The frozen products are in 16 bits.
+            assert!(error < 1e-3, "{name}: {error}");
+        });
+    }
+}
+
+fn map<D>(layers: &[Arc<Layer>], dense: impl Fn(&Linear) -> D) -> Vec<Arc<Layer<D>>> {
+    let layer = |layer: &Arc<Layer>| Layer {
+        dense: layer.dense.each_ref().map(&dense),
+        norms: layer.norms.clone(),
+    };
+    layers.iter().map(layer).map(Arc::new).collect()
+}
+
+#[test]
+fn burn_scores_as_the_processor_does_on_every_device() {
+    let long = "hoy hace sol ".repeat(20);
+    let documents = ["hoy hace sol", "eres un idiota", "", &long].map(Document::Tweet);
+    let examples = Examples::new(documents, [0, 1, 0, 0], 2).unwrap();
+    for (pooling, adapter_rank) in [(Pooling::Mean, Some(2)), (Pooling::First, None)] {
+        let settings = BertSettings {
+            pooling,
+            adapter_rank,
+            frozen_layers: 1,
+            epochs: 20,
+            ..BertSettings::default()
+        };
+        let model = settings
+            .fit(&examples, &tiny(), Device::default(), &Context::default())
+            .unwrap()
+            .model;
+        for device in devices() {
+            let mut moved = model.clone();
+            moved.scorer = Some(Scorer::new(&model.frozen, &model.networks, device).into());
+            assert_close(
+                moved.scores(&documents).as_ref(),
+                model.scores(&documents).as_ref(),
+                "scores",
+            );
+            assert_close(
+                moved.embed(&documents).as_ref(),
+                model.embed(&documents).as_ref(),
+                "states",
+            );
+        }
+    }
+}
+
+#[cfg(feature = "cpu")]
+#[test]
+fn plain_operations_agree_with_the_fused_ones() {
+    use aggro_kernels::transformer::{Activation, Dropout};
+    use aggro_neural::Random;
+
+    use super::operations::{AddNorm, Attention, Dense, Operation, run};
+
+    fn compare<const INPUTS: usize>(
+        shapes: [[usize; 2]; INPUTS],
+        forms: [&dyn Fn([Tensor<2>; INPUTS]) -> Tensor<2>; 2],
+    ) {
+        let (device, mut random) = (Device::Cpu.open().unwrap().autodiff(), Random::new(0));
+        let inputs = shapes.map(|[rows, columns]| {
+            (random.weights(rows, columns, &device).val() * 4.0)
+                .detach()
+                .require_grad()
+        });
+        let [plain, fused] = forms.map(|form| {
+            let output = form(inputs.clone());
+            let gradients = probe(output.clone());
+            let gradients = inputs
+                .iter()
+                .filter_map(|input| input.grad(&gradients))
+                .flat_map(values);
+            values(output)
+                .into_iter()
+                .chain(gradients)
+                .collect::<Vec<_>>()
+        });
+        assert_close(&plain, &fused, &format!("{shapes:?}"));
+    }
+
+    fn frozen([inputs, weight, bias, down, up]: [Tensor<2>; 5]) -> [Tensor<2>; 5] {
+        [
+            inputs,
+            weight.detach().set_require_grad(false),
+            bias,
+            down,
+            up,
+        ]
+    }
+
+    for activation in [Activation::Identity, Activation::Gelu] {
+        let dense = Dense {
+            activation,
+            packed: None,
+        };
+        compare(
+            [[9, 20], [35, 20], [1, 35]],
+            [&|inputs| dense.plain(inputs), &|inputs| {
+                run(dense.clone(), inputs)
+            }],
+        );
+        compare(
+            [[9, 20], [35, 20], [1, 35], [4, 20], [35, 4]],
+            [&|inputs| dense.plain(frozen(inputs)), &|inputs| {
+                run(dense.clone(), frozen(inputs))
+            }],
+        );
+    }
+    let norm = AddNorm { epsilon: 1e-3 };
+    compare(
+        [[9, 20], [9, 20], [1, 20], [1, 20]],
+        [&|inputs| norm.plain(inputs), &|inputs| {
+            run(norm.clone(), inputs)
+        }],
+    );
+    for dropout in [None, Some(Dropout { rate: 0.3, seed: 4 })] {
+        let attention = Attention {
+            heads: 3,
+            lengths: vec![5, 1, 19],
+            dropout,
+        };
+        compare(
+            [[25, 36]],
+            [&|inputs| attention.plain(inputs), &|inputs| {
+                run(attention.clone(), inputs)
+            }],
+        );
+    }
+}
