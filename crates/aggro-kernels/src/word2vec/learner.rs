@@ -2,7 +2,8 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::{Examples, Table};
+use super::examples::Examples;
+use super::table::Table;
 use crate::InstructionSet;
 use crate::activation::sigmoid;
 use crate::matrix::{LINE, Matrix, lanes, load, store};
@@ -184,7 +185,7 @@ impl<'a> Learner<'a> {
                 for at in lanes::<S>(LINE) {
                     let old = line.load(simd, at);
                     store::<S>(old.mul_add(error, load(simd, change, at)), change, at);
-                    line.store::<S>(at, load(simd, hidden, at).mul_add(error, old));
+                    line.store(simd, at, load(simd, hidden, at).mul_add(error, old));
                 }
             }
         }
@@ -205,7 +206,7 @@ impl<'a> Learner<'a> {
         for &input in inputs {
             for (line, change) in self.input.row(input, width).iter().zip(&*scratch.change) {
                 for at in lanes::<S>(LINE) {
-                    line.store::<S>(at, line.load(simd, at) + load(simd, change, at));
+                    line.store(simd, at, line.load(simd, at) + load(simd, change, at));
                 }
             }
         }

@@ -25,6 +25,7 @@
 
 mod examples;
 mod learner;
+mod line;
 mod table;
 #[cfg(test)]
 mod tests;

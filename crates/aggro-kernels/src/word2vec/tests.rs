@@ -1,3 +1,4 @@
+use fearless_simd::{SimdBase, dispatch};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::seq::SliceRandom;
@@ -6,6 +7,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::*;
 use crate::InstructionSet;
+use crate::matrix::LINE;
 
 const ROWS: usize = 24;
 const RATE: f32 = 0.1;
@@ -124,6 +126,28 @@ proptest! {
             prop_assert!(largest_difference(output_table, &output) < 2e-5, "{instructions:?}");
         }
     }
+}
+
+#[test]
+fn threads_that_share_a_line_only_ever_read_floats_that_were_written() {
+    // No byte is common to two of these, so a torn float would show.
+    let written = [0, 0x1111_1111, 0x2222_2222].map(f32::from_bits);
+    let table = Table::zeros(1, LINE).unwrap();
+    let line = &table.row(0, 1)[0];
+    std::thread::scope(|scope| {
+        for set in InstructionSet::available() {
+            for value in &written[1..] {
+                scope.spawn(move || {
+                    dispatch!(set.0, simd => for _ in 0..20_000 {
+                        line.store(simd, 0, SimdBase::splat(simd, *value));
+                        let seen = line.load(simd, 0);
+                        assert!(seen.as_slice().iter().all(|value| written.contains(value)));
+                    });
+                });
+            }
+        }
+    });
+    assert_ne!({ table }.row_mut(0).next(), Some(&mut 0.0));
 }
 
 #[test]
