@@ -92,9 +92,14 @@ pub(crate) fn product<S: Simd, const PAIRS: bool>(
         out.at_mut(out_row, out_column),
     );
     assert!(columns.is_multiple_of(LINE));
-    assert!((rows - 1) * left.row_stride + (depth - 1) * left.depth_stride < left.values.len());
-    assert!((depth - 1 + usize::from(PAIRS)) * right_stride + columns <= right.len());
-    assert!((rows - 1) * out_stride + columns <= out.len());
+    // These guard the unchecked accesses below, so they must not wrap around.
+    let offset = |row: usize, stride: usize, column: usize| {
+        row.saturating_mul(stride).saturating_add(column)
+    };
+    let last_column = offset(depth - 1, left.depth_stride, 0);
+    assert!(offset(rows - 1, left.row_stride, last_column) < left.values.len());
+    assert!(offset(depth - 1 + usize::from(PAIRS), right_stride, columns) <= right.len());
+    assert!(offset(rows - 1, out_stride, columns) <= out.len());
     let mut operands = Operands::<_, PAIRS> {
         left,
         right,
@@ -237,5 +242,20 @@ impl<F: FnMut(), const PAIRS: bool> Operands<'_, F, PAIRS> {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "left.values.len()")]
+    fn a_stride_that_wraps_around_is_refused() {
+        let (right, mut out) = (Matrix::zeros(1, LINE), Matrix::zeros(3, LINE));
+        let left = Left::rows(&[1.0], usize::MAX / 2 + 1);
+        dispatch!(Level::new(), simd => multiply_add(simd, [3, 1, LINE], left, (&right, 0, 0), (&mut out, 0, 0)));
     }
 }
