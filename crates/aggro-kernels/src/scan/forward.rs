@@ -2,12 +2,14 @@
 
 use fearless_simd::prelude::*;
 
+use super::batch::Batch;
 use super::group::Group;
+use super::layer::{Cell, Layer, Readout};
 use super::pooling::Pooling;
 use super::step::{Carried, Step};
 use super::tape::Tape;
 use super::weights::Weights;
-use super::{Batch, Cell, Layer, Readout, gru, lstm};
+use super::{gru, lstm};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
 

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{Batch, Layer, Purpose};
+use super::batch::{Batch, Purpose};
+use super::layer::Layer;
 use crate::matrix::Matrix;
 
 /// Fixed, so that sums keep their order and results do not depend on the number of threads.

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::Layer;
 use super::group::Group;
+use super::layer::Layer;
 use crate::matrix::{Matrix, lanes, load, store};
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Layer;
+use super::layer::Layer;
 use crate::matrix::Matrix;
 
 const MOST_SPARE_BYTES: usize = 256 << 20;
