@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use aggro_progress::{Cancelled, Progress};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,8 @@ use crate::error::excerpt;
 use crate::read::FASTTEXT_MAGIC;
 use crate::subwords::Subwords;
 use crate::{Error, MAX_WORD_BYTES, Vectors};
+
+const VALUES_BETWEEN_REPORTS: usize = 1 << 18;
 
 /// A format that vectors are saved in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +77,11 @@ impl Vectors {
     ///
     /// The file appears whole or not at all: a failure leaves an earlier file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.save_with(path, &Progress::default())
+    }
+
+    /// Like [`save`](Self::save), reporting to `progress`. Cancelling leaves the folder as it was.
+    pub fn save_with(&self, path: impl AsRef<Path>, progress: &Progress) -> Result<(), Error> {
         let path = path.as_ref();
         let format = Format::for_saving(path, self.has_subwords())?;
         if let Some(word) = self.words().find(|word| !format.can_write(word)) {
@@ -84,28 +92,52 @@ impl Vectors {
         }
         let saved = aggro_store::write_atomically(path, |file: &mut dyn Write| {
             if !has_extension(path, "gz") {
-                return self.write(format, file);
+                return self.write(format, file, progress);
             }
             let mut zipped = GzEncoder::new(file, Compression::fast());
-            self.write(format, &mut zipped)?;
+            self.write(format, &mut zipped, progress)?;
             zipped.try_finish()
         });
-        saved.map_err(|cause| Error::Io {
-            path: path.to_owned(),
-            cause,
+        saved.map_err(|cause| match cause.downcast::<Cancelled>() {
+            Ok(cancelled) => cancelled.into(),
+            Err(cause) => Error::Io {
+                path: path.to_owned(),
+                cause,
+            },
         })
     }
 
-    fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    fn write(&self, format: Format, out: &mut dyn Write, progress: &Progress) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, out);
         match &self.subwords {
-            Some(subwords) => self.write_fasttext(subwords, &mut out)?,
-            None => self.write_word2vec(format, &mut out)?,
+            Some(subwords) => self.write_fasttext(subwords, &mut out, progress)?,
+            None => self.write_word2vec(format, &mut out, progress)?,
         }
         out.flush()
     }
 
-    fn write_word2vec(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
+    /// A function to call after each of `total` rows. Its error holds [`Cancelled`].
+    fn row_reporter(&self, total: usize, progress: &Progress) -> impl FnMut() -> io::Result<()> {
+        let interval = VALUES_BETWEEN_REPORTS.div_ceil(self.dimensions);
+        let mut done = 0usize;
+        move || {
+            done += 1;
+            if !done.is_multiple_of(interval) && done < total {
+                return Ok(());
+            }
+            progress
+                .step("saving vectors", done as u64, total as u64, "")
+                .map_err(io::Error::other)
+        }
+    }
+
+    fn write_word2vec(
+        &self,
+        format: Format,
+        out: &mut impl Write,
+        progress: &Progress,
+    ) -> io::Result<()> {
+        let mut report_row = self.row_reporter(self.len(), progress);
         writeln!(out, "{} {}", self.len(), self.dimensions)?;
         for (word, row) in self.words().zip(self.values.chunks_exact(self.dimensions)) {
             out.write_all(word.as_bytes())?;
@@ -116,6 +148,7 @@ impl Vectors {
                 write_floats(out, row)?;
             }
             out.write_all(b"\n")?;
+            report_row()?;
         }
         Ok(())
     }
@@ -123,7 +156,12 @@ impl Vectors {
     /// Writes version 12. What only further training needs is not kept in `Vectors`, so the other
     /// settings are fastText's defaults, a word's count is its rank from the end, and the output
     /// matrix is zeros.
-    fn write_fasttext(&self, subwords: &Subwords, out: &mut impl Write) -> io::Result<()> {
+    fn write_fasttext(
+        &self,
+        subwords: &Subwords,
+        out: &mut impl Write,
+        progress: &Progress,
+    ) -> io::Result<()> {
         let (words, dimensions, ngrams) = (self.len(), self.dimensions, subwords.ngrams);
         let (version, window, epochs, min_count, negatives, word_ngrams) = (12, 5, 5, 1, 5, 1);
         let (negative_sampling_loss, skip_gram_model, update_rate, subsample) =
@@ -167,17 +205,22 @@ impl Vectors {
             out.write_all(&[word_kind])?;
         }
 
+        let mut report_row = self.row_reporter(2 * words + ngrams.buckets, progress);
         let mut row = vec![0.0; dimensions];
         write_matrix_header(out, words + ngrams.buckets, dimensions)?;
         for (index, word) in self.words().enumerate() {
             subwords.own_row(word, self.row(index), &mut row);
             write_floats(out, &row)?;
+            report_row()?;
         }
-        write_floats(out, &subwords.values)?;
+        for bucket in subwords.values.chunks_exact(dimensions) {
+            write_floats(out, bucket)?;
+            report_row()?;
+        }
 
         row.fill(0.0);
         write_matrix_header(out, words, dimensions)?;
-        (0..words).try_for_each(|_| write_floats(out, &row))
+        (0..words).try_for_each(|_| write_floats(out, &row).and_then(|()| report_row()))
     }
 }
 

@@ -1,5 +1,10 @@
-use aggro_embeddings::{Error, Format, Vectors};
+use std::ops::ControlFlow;
+use std::sync::mpsc;
+
+use aggro_embeddings::{Error, Format, TrainSettings, Vectors};
+use aggro_progress::{Event, Progress};
 use aggro_store::{Reader, Stored, Writer};
+use aggro_text::Document;
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -8,6 +13,50 @@ fn saved(vectors: &Vectors, name: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     vectors.save(folder.path().join(name)).unwrap();
     std::fs::read(folder.path().join(name)).unwrap()
+}
+
+#[test]
+fn a_cancelled_save_leaves_the_folder_as_it_was() {
+    let words: Vec<_> = (0..600).map(|word| format!("w{word}")).collect();
+    let rows: Vec<_> = words
+        .iter()
+        .map(|word| (word.as_str(), [0.5; 1000]))
+        .collect();
+    let plain = vectors(&rows);
+    let mut settings = TrainSettings::subword_skip_gram(100);
+    settings.subwords.as_mut().unwrap().buckets = Some(6000);
+    let tweets = [Document::Tweet("el gato duerme al sol")];
+    let with_subwords = settings
+        .fit_documents(&tweets, &Progress::default())
+        .unwrap();
+
+    for (vectors, name) in [
+        (&plain, "a.vec"),
+        (&plain, "a.bin.gz"),
+        (&with_subwords, "a.bin"),
+    ] {
+        for at_the_end in [false, true] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join(name);
+            std::fs::write(&path, "earlier").unwrap();
+            let (sender, stops) = mpsc::channel();
+            let progress = Progress::new(move |event| match event {
+                Event::Step(update) if (update.done == update.total) == at_the_end => {
+                    sender.send(()).unwrap();
+                    ControlFlow::Break(())
+                }
+                _ => ControlFlow::Continue(()),
+            });
+            let outcome = vectors.save_with(&path, &progress);
+            assert!(
+                matches!(outcome, Err(Error::Cancelled(_))),
+                "{name}: {outcome:?}"
+            );
+            assert_eq!(stops.try_iter().count(), 1);
+            assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
+            assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+        }
+    }
 }
 
 #[test]
