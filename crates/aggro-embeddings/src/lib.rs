@@ -27,6 +27,7 @@
 mod error;
 mod nearest;
 mod read;
+mod skipped;
 mod subwords;
 mod train;
 mod vectors;
@@ -35,7 +36,8 @@ mod write;
 
 pub use error::Error;
 pub use nearest::Neighbor;
-pub use read::{ReadOptions, Skipped};
+pub use read::ReadOptions;
+pub use skipped::Skipped;
 pub use train::{
     MAX_EPOCHS, MAX_NEGATIVES, MAX_TRAINED_VALUES, MAX_WINDOW, Method, SubwordSettings,
     TrainSettings, Trainer,

@@ -1,8 +1,8 @@
 //! The rows of word2vec's binary format: a word, a space, and its floats.
 
+use super::header::Header;
 use super::rows::Rows;
 use super::source::Source;
-use super::text::Header;
 use crate::{Error, MAX_WORD_BYTES};
 
 pub(super) fn read(

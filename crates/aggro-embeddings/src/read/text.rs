@@ -1,5 +1,6 @@
 //! Files that start with a line of text: fastText `.vec`, GloVe, and both of word2vec's formats.
 
+use super::header::Header;
 use super::rows::Rows;
 use super::source::Source;
 use super::{binary, number};
@@ -7,44 +8,6 @@ use crate::error::excerpt;
 use crate::{Error, MAX_DIMENSIONS, MAX_LINE_BYTES};
 
 const ROW_SHAPE: &str = "each row must be a word and its numbers, separated by spaces";
-
-/// The line `<rows> <dimensions>` that all but GloVe start with.
-#[derive(Clone, Copy)]
-pub(super) struct Header {
-    pub rows: u64,
-    pub dimensions: usize,
-    line: u64,
-}
-
-impl Header {
-    fn parse(line: &Line) -> Option<Self> {
-        let mut numbers =
-            fields(line.text()).map(|field| std::str::from_utf8(field).ok()?.parse::<u64>().ok());
-        let (rows, dimensions) = (numbers.next()??, numbers.next()??);
-        let dimensions = usize::try_from(dimensions).unwrap_or(usize::MAX);
-        numbers.next().is_none().then_some(Self {
-            rows,
-            dimensions,
-            line: line.number,
-        })
-    }
-
-    /// The error for a file that does not have as many rows as this says.
-    pub fn broken(&self, source: &Source<'_>, finding: &str) -> Error {
-        let Self {
-            rows,
-            dimensions,
-            line,
-        } = *self;
-        source.at_line(
-            line,
-            format!(
-                "the header promises {rows} rows of {dimensions} values, but the file {finding}; copy \
-                 or download it again or, if you edited it, correct the header"
-            ),
-        )
-    }
-}
 
 #[derive(Default)]
 struct Line {
@@ -72,6 +35,17 @@ impl Line {
     fn text(&self) -> &[u8] {
         self.bytes.trim_ascii_end()
     }
+
+    fn as_header(&self) -> Option<Header> {
+        let mut numbers =
+            fields(self.text()).map(|field| std::str::from_utf8(field).ok()?.parse::<u64>().ok());
+        let (rows, dimensions) = (numbers.next()??, numbers.next()??);
+        numbers.next().is_none().then_some(Header {
+            rows,
+            dimensions: usize::try_from(dimensions).unwrap_or(usize::MAX),
+            line: self.number,
+        })
+    }
 }
 
 pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), Error> {
@@ -79,7 +53,7 @@ pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), E
     if !line.advance(source)? {
         return Err(source.malformed("the file is empty; give a fastText, word2vec or GloVe file"));
     }
-    let header = Header::parse(&line);
+    let header = line.as_header();
     let dimensions = header.map_or_else(
         || fields(line.text()).count() - 1,
         |header| header.dimensions,
