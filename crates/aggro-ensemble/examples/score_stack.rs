@@ -13,9 +13,9 @@
 
 use aggro_corpus::{Feeds, ReadOptions, encode_labels, pan};
 use aggro_ensemble::StackSettings;
-use aggro_linear::{NgramSettings, Task, strongest};
+use aggro_learn::{Context, Examples, Folds, Split, argmax};
+use aggro_linear::NgramSettings;
 use aggro_metrics::{Confusion, calibration_error};
-use aggro_progress::Progress;
 use aggro_text::Document;
 use rayon::prelude::*;
 use std::{error::Error, path::Path, time::Instant};
@@ -43,13 +43,13 @@ fn pan_splits(folder: &Path, options: ReadOptions) -> Result<Vec<(Feeds, Feeds)>
     }
     let feeds = read("truth.txt")?;
     let (labels, classes) = encode_labels(feeds.labels());
-    let task = Task::for_documents(&feeds.documents(), &classes, labels.len(), FOLDS, 0)?;
+    let examples = Examples::new(feeds.documents(), classes, labels.len())?;
+    let folds = Folds::new(examples.targets(), FOLDS, 0)?;
     let split = |fold| {
-        let train: Vec<usize> = task.training(fold).collect();
-        let test: Vec<usize> = task.held_out(fold).collect();
+        let Split { train, test } = folds.split(fold);
         (feeds.subset(&train), feeds.subset(&test))
     };
-    Ok((0..task.folds()).map(split).collect())
+    Ok((0..FOLDS).map(split).collect())
 }
 
 fn score(splits: &[(Feeds, Feeds)]) -> Result<()> {
@@ -62,10 +62,11 @@ fn score(splits: &[(Feeds, Feeds)]) -> Result<()> {
     let mut truth = Vec::new();
     let mut answers: [[Vec<Vec<f32>>; TWEETS.len()]; MODELS.len()] = Default::default();
     for (train, test) in splits {
-        let (documents, classes, quiet) =
-            (train.documents(), classes_of(train)?, Progress::default());
-        let stack = StackSettings::default().fit(&documents, &classes, labels.len(), &quiet)?;
-        let ngram = NgramSettings::default().fit(&documents, &classes, labels.len(), &quiet)?;
+        let examples = Examples::new(train.documents(), classes_of(train)?, labels.len())?;
+        let stack = StackSettings::default().fit(&examples, &Context::default())?;
+        let ngram = NgramSettings::default()
+            .fit(&examples, &Context::default())?
+            .model;
         truth.extend(classes_of(test)?);
         for (index, tweets) in TWEETS.into_iter().enumerate() {
             let feeds = (test.feeds().par_iter())
@@ -94,10 +95,7 @@ fn score(splits: &[(Feeds, Feeds)]) -> Result<()> {
 }
 
 fn figures(answers: &[Vec<f32>], truth: &[usize], labels: &[String]) -> Result<String> {
-    let guesses: Vec<usize> = answers
-        .iter()
-        .map(|answer| strongest(answer, 1)[0])
-        .collect();
+    let guesses: Vec<usize> = answers.iter().map(|answer| argmax(answer)).collect();
     let confusion = Confusion::new(labels.len(), truth, &guesses)?;
     let mut figures = vec![
         confusion.accuracy(),
@@ -123,8 +121,10 @@ fn figures(answers: &[Vec<f32>], truth: &[usize], labels: &[String]) -> Result<S
 fn time(feeds: &Feeds) -> Result<()> {
     let (documents, (labels, classes)) = (feeds.documents(), encode_labels(feeds.labels()));
     let start = Instant::now();
-    let model =
-        StackSettings::default().fit(&documents, &classes, labels.len(), &Progress::default())?;
+    let model = StackSettings::default().fit(
+        &Examples::new(documents.clone(), classes, labels.len())?,
+        &Context::default(),
+    )?;
     println!(
         "trained on {} authors in {:.1?}",
         feeds.len(),

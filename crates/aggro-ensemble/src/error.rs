@@ -4,24 +4,12 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The documents, their classes or a setting cannot be trained on.
+    /// The examples or a setting cannot be trained on, or the listener asked to stop.
     #[error(transparent)]
-    Linear(aggro_linear::Error),
-    /// smartcore could not fit a forest or a logistic regression. No input is known to cause it.
-    #[error("a dense learner failed: {0}")]
+    Learn(#[from] aggro_learn::Error),
+    /// smartcore could not fit a forest. No input is known to cause it.
+    #[error("a forest could not be grown: {0}")]
     Learner(String),
-    /// The progress callback asked to stop.
-    #[error(transparent)]
-    Cancelled(#[from] aggro_progress::Cancelled),
-}
-
-impl From<aggro_linear::Error> for Error {
-    fn from(error: aggro_linear::Error) -> Self {
-        match error {
-            aggro_linear::Error::Cancelled(cancelled) => Self::Cancelled(cancelled),
-            other => Self::Linear(other),
-        }
-    }
 }
 
 impl Error {

@@ -67,7 +67,10 @@ struct GrownTree {
 struct GrownNode {
     output: f32,
     split_feature: u32,
+    // Naming the usual deserialiser makes a missing field an error, where it would be a leaf.
+    #[serde(deserialize_with = "Option::deserialize")]
     split_value: Option<f32>,
+    #[serde(deserialize_with = "Option::deserialize")]
     true_child: Option<u32>,
 }
 
@@ -262,9 +265,17 @@ mod tests {
         let forest = Forest::copy(&regressor(&rows)).unwrap();
         rows[0][5] = 1.0;
         let contributions = forest.contributions(&rows[0]);
-        assert_eq!(aggro_linear::strongest(&contributions, 1), [5]);
+        assert_eq!(aggro_learn::argmax(&contributions), 5);
         let moved = forest.log_odds(&rows[0]) - log_odds(forest.nodes[0].share);
         assert!((contributions.iter().sum::<f32>() - moved).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_node_with_a_renamed_field_is_an_error() {
+        let node =
+            r#"{"output": 0.5, "split_feature": 0, "split_value": null, "true_child": null}"#;
+        assert!(serde_json::from_str::<GrownNode>(node).is_ok());
+        assert!(serde_json::from_str::<GrownNode>(&node.replace("true_child", "left")).is_err());
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! Answers one question for feeds of one length.
 
-use crate::blend::{Blend, FOREST, Opinions};
 use crate::forest::{Forest, Growth};
+use crate::members::MemberScores;
 use crate::questions::Question;
-use crate::reading::Reading;
+use crate::weights::{FOREST, Opinions, Weights};
 use crate::{Error, StackSettings};
 use aggro_linear::Task;
 use aggro_store::{Reader, Stored, Writer};
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Judge {
     pub forest: Forest,
-    pub blend: Blend,
+    pub blend: Weights,
 }
 
 /// A question, and whether it is the one that the specialist knows.
@@ -31,7 +31,7 @@ pub(crate) fn cases(questions: &[Question]) -> impl Iterator<Item = Case<'_>> {
 }
 
 impl Case<'_> {
-    fn opinions(self, forest: &Forest, reading: &Reading) -> Opinions {
+    fn opinions(self, forest: &Forest, reading: &MemberScores) -> Opinions {
         [
             forest.log_odds(&reading.statistics),
             self.question.log_odds(&reading.scores),
@@ -46,33 +46,34 @@ impl Case<'_> {
 }
 
 impl Judge {
-    /// `readings` has one for each document of `task`, by SVMs that held the document out.
+    /// `scored` has one for each document of `task`, by SVMs that held the document out.
     ///
     /// A forest grows for each fold and scores it. The judge keeps them all as one forest, which
     /// has then seen every document.
     pub fn fit(
         case: Case<'_>,
-        readings: &[Reading],
+        scored: &[MemberScores],
         task: &Task,
         least_leaf: usize,
         settings: &StackSettings,
     ) -> Result<Self, Error> {
-        let answer_of: Vec<_> = (0..task.class_count())
+        let answer_of: Vec<_> = (0..task.targets().outputs().classes)
             .map(|class| case.question.answer(class))
             .collect();
-        let answered = |document: usize| Some((document, answer_of[task.classes()[document]]?));
+        let answered =
+            |document: usize| Some((document, answer_of[task.targets().classes()[document]]?));
         let (documents, answers): (Vec<usize>, Vec<bool>) =
-            (0..readings.len()).filter_map(answered).unzip();
+            (0..scored.len()).filter_map(answered).unzip();
         // Many classes make many small questions, which must not each cost a whole forest.
-        let share = (documents.len() as f32 / readings.len() as f32).sqrt();
-        let trees = (share * settings.trees as f32 / task.folds() as f32).ceil() as usize;
+        let share = (documents.len() as f32 / scored.len() as f32).sqrt();
+        let trees = (share * settings.trees as f32 / task.folds().count() as f32).ceil() as usize;
         let grow = |view: usize| {
-            let rows: Vec<_> = (task.training(view).filter_map(answered))
-                .map(|(document, answer)| (&readings[document].statistics, answer))
+            let rows: Vec<_> = (task.folds().training(view).filter_map(answered))
+                .map(|(document, answer)| (&scored[document].statistics, answer))
                 .collect();
             // smartcore seeds each tree with the next number.
-            let seed = settings
-                .seed
+            let seed = task
+                .seed()
                 .rotate_left(32)
                 .wrapping_add((view * trees) as u64);
             Forest::fit(
@@ -84,21 +85,26 @@ impl Judge {
                 },
             )
         };
-        let forests: Vec<Forest> = (0..task.folds())
+        let forests: Vec<Forest> = (0..task.folds().count())
             .into_par_iter()
             .map(grow)
             .collect::<Result<_, _>>()?;
 
         let opinions: Vec<Opinions> = (documents.iter())
-            .map(|&document| case.opinions(&forests[task.fold_of()[document]], &readings[document]))
+            .map(|&document| {
+                case.opinions(
+                    &forests[task.folds().fold_of()[document]],
+                    &scored[document],
+                )
+            })
             .collect();
-        let blend = Blend::fit(&opinions, &answers)?;
+        let blend = Weights::fit(&opinions, &answers)?;
         let is_heard = blend.weights[FOREST] > 0.0;
         let forest = Forest::join(forests.into_iter().filter(|_| is_heard));
         Ok(Self { forest, blend })
     }
 
-    pub fn log_odds(&self, case: Case<'_>, reading: &Reading) -> f32 {
+    pub fn log_odds(&self, case: Case<'_>, reading: &MemberScores) -> f32 {
         self.blend.log_odds(case.opinions(&self.forest, reading))
     }
 }
@@ -110,7 +116,7 @@ impl Stored for Judge {
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        let blend: Blend = from.value("blend")?;
+        let blend: Weights = from.value("blend")?;
         if !blend.is_moderate() {
             return Err(from.invalid("the weight of a member is out of range"));
         }

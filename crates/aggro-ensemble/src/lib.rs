@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use aggro_ensemble::StackSettings;
-//! use aggro_progress::Progress;
+//! use aggro_learn::{Context, Examples};
 //! use aggro_text::Document;
 //!
 //! let feeds = [
@@ -17,7 +17,8 @@
 //! ]
 //! .map(|feed| feed.map(String::from));
 //! let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
-//! let model = StackSettings::default().fit(&documents, &[0, 0, 1, 1], 2, &Progress::default())?;
+//! let examples = Examples::new(documents, [0, 0, 1, 1], 2)?;
+//! let model = StackSettings::default().fit(&examples, &Context::default())?;
 //!
 //! let feed = ["New job: baker http://t.co/e".to_owned()];
 //! assert!(model.probabilities(Document::Feed(&feed))[0] > 0.5);
@@ -27,20 +28,19 @@
 //!
 //! Training runs on rayon's current pool, and a seed gives the same model on any number of threads.
 
-mod blend;
 mod error;
 mod forest;
 mod judge;
 mod lengths;
+mod members;
 mod model;
 mod questions;
-mod reading;
 mod retweets;
 mod settings;
 mod statistics;
 mod training;
+mod weights;
 
-pub use aggro_linear::Evidence;
 pub use error::Error;
 pub use model::StackModel;
 pub use settings::StackSettings;

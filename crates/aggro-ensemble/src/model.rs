@@ -1,11 +1,11 @@
 //! The fitted stack.
 
-use crate::blend::{FOREST, GENERAL, OWN, SPECIALIST};
 use crate::judge::{Case, Judge, cases};
+use crate::members::{MemberScores, Members};
 use crate::questions::Question;
-use crate::reading::{Readers, Reading};
-use crate::{Evidence, StackSettings, lengths, retweets, statistics};
-use aggro_linear::softmax;
+use crate::weights::{FOREST, GENERAL, OWN, SPECIALIST};
+use crate::{StackSettings, lengths, retweets, statistics};
+use aggro_learn::{Evidence, softmax};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 #[derive(Debug, Clone, PartialEq)]
 pub struct StackModel {
     pub(crate) settings: StackSettings,
-    pub(crate) readers: Readers,
+    pub(crate) members: Members,
     pub(crate) questions: Vec<Question>,
     pub(crate) lengths: Vec<usize>,
     /// For each length, one for each question.
@@ -27,7 +27,7 @@ pub struct StackModel {
 impl StackModel {
     /// How many classes the model tells apart.
     pub fn class_count(&self) -> usize {
-        self.readers.general.class_count()
+        self.members.general.outputs().classes
     }
 
     /// The settings that it was fitted with.
@@ -42,7 +42,7 @@ impl StackModel {
         let (judges, length) = self.bench(tweets.len());
         let mut sums = vec![f32::from(tweets.is_empty()); self.class_count()];
         for run in lengths::runs(&tweets, length) {
-            let probabilities = self.verdict(judges, &self.readers.read(run));
+            let probabilities = self.verdict(judges, &self.members.read(run));
             sums.iter_mut()
                 .zip(probabilities)
                 .for_each(|(sum, p)| *sum += p);
@@ -64,7 +64,7 @@ impl StackModel {
         let mut by_statistic = [0.0; statistics::COUNT];
         let mut by_name: BTreeMap<String, f32> = BTreeMap::new();
         for run in runs {
-            let reading = self.readers.read(run);
+            let reading = self.members.read(run);
             // How much each class's score counts, for each SVM.
             let mut general = vec![0.0; self.class_count()];
             let (mut own, mut specialist) = (general.clone(), [0.0; 2]);
@@ -88,9 +88,9 @@ impl StackModel {
             add(&mut values, &reading.statistics, share);
             let own_tweets = retweets::own(Document::Feed(run));
             for (model, tweets, mixture) in [
-                (Some(&self.readers.general), run, &general[..]),
-                (self.readers.own.as_ref(), &own_tweets, &own),
-                (self.readers.specialist.as_ref(), run, &specialist),
+                (Some(&self.members.general), run, &general[..]),
+                (self.members.own.as_ref(), &own_tweets, &own),
+                (self.members.specialist.as_ref(), run, &specialist),
             ] {
                 let evidence =
                     model.map(|m| m.explain_mixture(Document::Feed(tweets), mixture, usize::MAX));
@@ -115,7 +115,7 @@ impl StackModel {
     }
 
     /// A class's probability is the product of those of the answers that lead to it.
-    fn verdict(&self, judges: &[Judge], reading: &Reading) -> Vec<f32> {
+    fn verdict(&self, judges: &[Judge], reading: &MemberScores) -> Vec<f32> {
         let mut scores = vec![0.0; self.class_count()];
         for (case, judge) in cases(&self.questions).zip(judges) {
             let log_odds = judge.log_odds(case, reading);
@@ -136,7 +136,7 @@ impl StackModel {
     fn pulls<'a>(
         &'a self,
         judges: &'a [Judge],
-        reading: &Reading,
+        reading: &MemberScores,
         class: usize,
     ) -> Vec<(Case<'a>, &'a Judge, f32)> {
         // The chance that some answer leads elsewhere, summed so that a tiny one is not lost.
@@ -159,14 +159,15 @@ impl StackModel {
     }
 
     fn is_consistent(&self) -> bool {
-        let Readers {
+        let Members {
             own, specialist, ..
-        } = &self.readers;
+        } = &self.members;
         own.iter()
-            .all(|own| own.class_count() == self.class_count())
+            .all(|own| own.outputs() == self.members.general.outputs())
             && specialist
                 .iter()
-                .all(|specialist| specialist.class_count() == 2)
+                .all(|specialist| specialist.outputs().width() == 2)
+            && self.members.general.outputs().categories == 0
             && self.questions.len() + 1 == self.class_count()
             && self
                 .questions
@@ -193,9 +194,9 @@ impl Stored for StackModel {
     fn store(&self, out: &mut Writer) {
         out.value("settings", &self.settings);
         out.strings("statistics", statistics::names());
-        out.part("general", &self.readers.general);
-        out.part("own", &self.readers.own);
-        out.part("specialist", &self.readers.specialist);
+        out.part("general", &self.members.general);
+        out.part("own", &self.members.own);
+        out.part("specialist", &self.members.specialist);
         out.value("questions", &self.questions);
         out.value("lengths", &self.lengths);
         out.part("judges", &self.judges);
@@ -209,7 +210,7 @@ impl Stored for StackModel {
         }
         let model = Self {
             settings: from.value("settings")?,
-            readers: Readers {
+            members: Members {
                 general: from.part("general")?,
                 own: from.part("own")?,
                 specialist: from.part("specialist")?,
@@ -233,12 +234,13 @@ mod tests {
     #[test]
     fn a_file_whose_parts_disagree_is_refused() {
         let documents = ["a b", "a c", "d e", "d f", "g h", "g i"].map(Document::Tweet);
+        let examples = aggro_learn::Examples::new(documents, [0, 0, 1, 1, 2, 2], 3).unwrap();
         let sound = StackSettings::default()
-            .fit(&documents, &[0, 0, 1, 1, 2, 2], 3, &Default::default())
+            .fit(&examples, &Default::default())
             .unwrap();
         let damages: [fn(&mut StackModel); 9] = [
-            |model| model.readers.own = model.readers.specialist.clone(),
-            |model| model.readers.specialist = Some(model.readers.general.clone()),
+            |model| model.members.own = model.members.specialist.clone(),
+            |model| model.members.specialist = Some(model.members.general.clone()),
             |model| model.questions[0].yes = vec![3],
             |model| model.questions[1].no.clear(),
             |model| drop(model.questions.pop()),

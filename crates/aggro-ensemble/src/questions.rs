@@ -3,7 +3,7 @@
 //! What tells a bot from a human is not what tells one human from another, so each question
 //! weighs the members afresh.
 
-use aggro_linear::softmax;
+use aggro_learn::softmax;
 use serde::{Deserialize, Serialize};
 
 /// Whether a feed that is in one of these classes is in one of `yes`.

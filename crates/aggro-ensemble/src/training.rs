@@ -1,9 +1,10 @@
 //! Fits the stack.
 
 use crate::judge::{Judge, cases};
+use crate::members::{MemberScores, Members};
 use crate::questions::{Question, arrange};
-use crate::reading::{Readers, Reading};
 use crate::{Error, StackModel, StackSettings, lengths, retweets};
+use aggro_learn::{Context, Examples, require};
 use aggro_linear::{NgramModel, Task};
 use aggro_progress::Progress;
 use aggro_text::Document;
@@ -17,38 +18,45 @@ const LEAF_SHARE: f32 = 0.02;
 const LEAST_RETWEETS: f32 = 0.02;
 
 impl StackSettings {
-    /// Learns to tell the `classes` of `documents`, which are feeds; a tweet counts as a feed of
-    /// one. Classes are numbered from 0 to below `class_count`, and each needs two documents.
-    pub fn fit(
-        &self,
-        documents: &[Document<'_>],
-        classes: &[usize],
-        class_count: usize,
-        progress: &Progress,
-    ) -> Result<StackModel, Error> {
-        self.check()?;
-        let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
-        let (mut readers, questions) = self.fit_readers(documents, &task, progress)?;
+    /// Learns from feeds; a tweet counts as a feed of one. Each class needs two.
+    pub fn fit(&self, examples: &Examples<'_>, context: &Context) -> Result<StackModel, Error> {
+        require(
+            (1..=10_000).contains(&self.trees),
+            "trees",
+            "from 1 to 10000",
+        )?;
+        require(
+            examples.outputs().categories == 0,
+            "categories",
+            "given for single tweets only",
+        )?;
+        let (documents, progress) = (examples.documents(), &context.progress);
+        let task = Task::new(examples.targets(), self.folds, context.seed)?;
+        let (mut members, questions) = self.fit_members(documents, &task, progress)?;
 
         let feeds: Vec<_> = documents.iter().copied().map(lengths::written).collect();
         let lengths = lengths::ladder(feeds.iter().map(|feed| feed.len()).collect());
         let total = (lengths.len() * questions.len()) as u64;
-        let report = |done: usize| progress.step("growing forests", done as u64, total, "");
+        let report = |done: usize| {
+            progress
+                .step("growing forests", done as u64, total, "")
+                .map_err(aggro_learn::Error::from)
+        };
         report(0)?;
         let mut judges = Vec::new();
         for &length in &lengths {
-            let readings: Vec<Reading> = (feeds.par_iter().zip(task.fold_of()))
-                .map(|(feed, &view)| readers[view].read(&feed[..length.min(feed.len())]))
+            let scored: Vec<MemberScores> = (feeds.par_iter().zip(task.folds().fold_of()))
+                .map(|(feed, &view)| members[view].read(&feed[..length.min(feed.len())]))
                 .collect();
             let least_leaf = (LEAF_SHARE * feeds.len() as f32 / length as f32).ceil() as usize;
             for case in cases(&questions) {
-                judges.push(Judge::fit(case, &readings, &task, least_leaf, self)?);
+                judges.push(Judge::fit(case, &scored, &task, least_leaf, self)?);
                 report(judges.len())?;
             }
         }
         Ok(StackModel {
             settings: self.clone(),
-            readers: readers.swap_remove(task.folds()),
+            members: members.swap_remove(task.folds().count()),
             questions,
             lengths,
             judges,
@@ -56,27 +64,31 @@ impl StackSettings {
     }
 
     /// The SVMs of every view, and the questions that the general one's confusions suggest.
-    fn fit_readers(
+    fn fit_members(
         &self,
         documents: &[Document<'_>],
         task: &Task,
         progress: &Progress,
-    ) -> Result<(Vec<Readers>, Vec<Question>), Error> {
+    ) -> Result<(Vec<Members>, Vec<Question>), Error> {
         let generals = self.ngrams.fit_views(documents, task, progress)?;
-        let scores: Vec<Vec<f32>> = (documents.par_iter().zip(task.fold_of()))
+        let scores: Vec<Vec<f32>> = (documents.par_iter().zip(task.folds().fold_of()))
             .map(|(&document, &view)| generals[view].scores(document))
             .collect();
-        let questions = arrange(&scores, task.classes(), task.class_count());
+        let questions = arrange(
+            &scores,
+            task.targets().classes(),
+            task.targets().outputs().classes,
+        );
         let mut own = self.fit_own(documents, task, progress)?.into_iter();
         let mut specialists = self
             .fit_specialists(documents, task, &questions[0], progress)?
             .into_iter();
-        let readers = generals.into_iter().map(|general| Readers {
+        let members = generals.into_iter().map(|general| Members {
             general,
             own: own.next(),
             specialist: specialists.next(),
         });
-        Ok((readers.collect(), questions))
+        Ok((members.collect(), questions))
     }
 
     /// The SVMs that skip retweets, if there are enough of those.
@@ -105,7 +117,7 @@ impl StackSettings {
         progress: &Progress,
     ) -> Result<Vec<NgramModel>, Error> {
         let pair = task.between([question.no[0], question.yes[0]]);
-        let Some((pair, kept)) = pair.filter(|_| task.class_count() > 2) else {
+        let Some((pair, kept)) = pair.filter(|_| task.targets().outputs().classes > 2) else {
             return Ok(Vec::new());
         };
         let documents: Vec<_> = kept.into_iter().map(|kept| documents[kept]).collect();
@@ -120,7 +132,7 @@ impl StackSettings {
         progress: &Progress,
     ) -> Result<Vec<NgramModel>, Error> {
         match self.ngrams.fit_views(documents, task, progress) {
-            Err(aggro_linear::Error::NoText) => Ok(Vec::new()),
+            Err(aggro_learn::Error::NoText) => Ok(Vec::new()),
             fitted => Ok(fitted?),
         }
     }

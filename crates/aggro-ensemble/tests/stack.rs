@@ -1,7 +1,7 @@
 //! The stack, through its public interface.
 
 use aggro_ensemble::{Error, StackModel, StackSettings};
-use aggro_linear::{Error as Linear, strongest};
+use aggro_learn::{Context, Error as Learn, Examples, argmax};
 use aggro_progress::{Event, Progress};
 use aggro_store::{from_bytes, to_bytes};
 use aggro_text::Document;
@@ -39,21 +39,24 @@ fn corpus(authors: usize, class_count: usize) -> (Vec<Vec<String>>, Vec<usize>) 
 fn fit_with(
     settings: &StackSettings,
     (feeds, classes): &(Vec<Vec<String>>, Vec<usize>),
-    progress: &Progress,
+    context: &Context,
 ) -> Result<StackModel, Error> {
     let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
     let class_count = classes.iter().max().map_or(2, |last| last + 1);
-    settings.fit(&documents, classes, class_count, progress)
+    settings.fit(
+        &Examples::new(documents, classes.clone(), class_count)?,
+        context,
+    )
 }
 
 fn fit(corpus: &(Vec<Vec<String>>, Vec<usize>)) -> Result<StackModel, Error> {
-    fit_with(&StackSettings::default(), corpus, &Progress::default())
+    fit_with(&StackSettings::default(), corpus, &Context::default())
 }
 
 static MODEL: LazyLock<StackModel> = LazyLock::new(|| fit(&corpus(90, 3)).unwrap());
 
 fn guess(model: &StackModel, feed: &[String]) -> usize {
-    strongest(&model.probabilities(Document::Feed(feed)), 1)[0]
+    argmax(&model.probabilities(Document::Feed(feed)))
 }
 
 #[test]
@@ -183,9 +186,12 @@ fn a_seed_gives_one_model_on_any_number_of_threads_and_the_file_keeps_it() {
     assert!(bytes == to_bytes(&three).unwrap());
     assert!(from_bytes::<StackModel>(&bytes).unwrap() == one);
 
-    let mut settings = StackSettings::default();
-    settings.seed = u64::MAX;
-    let other = fit_with(&settings, &corpus, &Progress::default()).unwrap();
+    let other = fit_with(
+        &StackSettings::default(),
+        &corpus,
+        &Context::seeded(u64::MAX),
+    )
+    .unwrap();
     assert_ne!(
         other.probabilities("so late".into()),
         one.probabilities("so late".into())
@@ -199,38 +205,45 @@ fn every_stage_can_be_cancelled() {
             Event::Step(update) if update.stage.starts_with(stage) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         });
-        let result = fit_with(&StackSettings::default(), &corpus(6, 3), &progress);
-        assert!(matches!(result, Err(Error::Cancelled(_))), "{stage}");
+        let result = fit_with(
+            &StackSettings::default(),
+            &corpus(6, 3),
+            &Context::default().with_progress(progress),
+        );
+        assert!(
+            matches!(result, Err(Error::Learn(Learn::Cancelled(_)))),
+            "{stage}"
+        );
     }
 }
 
 #[test]
 fn impossible_requests_are_errors() {
     let refusal = |result| match result {
-        Err(Error::Linear(error)) => error,
+        Err(Error::Learn(error)) => error,
         other => panic!("{other:?}"),
     };
     assert!(matches!(
         refusal(fit(&corpus(3, 2))),
-        Linear::SmallClass { class: 1, .. }
+        Learn::Setting {
+            name: "each class",
+            ..
+        }
     ));
-    assert!(matches!(
-        refusal(fit(&corpus(0, 2))),
-        Linear::SmallClass { .. }
-    ));
+    assert!(matches!(refusal(fit(&corpus(0, 2))), Learn::Classes));
     assert!(matches!(
         refusal(fit(&(vec![vec![]; 4], vec![0, 0, 1, 1]))),
-        Linear::NoText
+        Learn::NoText
     ));
     assert!(matches!(
         refusal(fit(&(vec![], vec![0, 1]))),
-        Linear::LengthMismatch { .. }
+        Learn::Unpaired { .. }
     ));
     let mut settings = StackSettings::default();
     settings.trees = 0;
-    let result = fit_with(&settings, &corpus(4, 2), &Progress::default());
+    let result = fit_with(&settings, &corpus(4, 2), &Context::default());
     assert!(matches!(
         refusal(result),
-        Linear::Setting { name: "trees", .. }
+        Learn::Setting { name: "trees", .. }
     ));
 }

@@ -10,7 +10,8 @@
 //! fitted for each cell of the table. The lexicons may be left out.
 
 use aggro_corpus::{Feeds, ReadOptions, encode_labels, pan};
-use aggro_linear::{Family, HandcraftedSettings, Resources, Task, strongest};
+use aggro_learn::{Context, Examples, Folds, argmax};
+use aggro_linear::{Family, HandcraftedSettings, Resources};
 use aggro_linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_progress::Progress;
 use rayon::prelude::*;
@@ -29,9 +30,9 @@ fn split(folder: &Path) -> Result<(Feeds, Feeds)> {
     }
     let feeds = read("truth.txt")?;
     let (labels, classes) = encode_labels(feeds.labels());
-    let task = Task::for_documents(&feeds.documents(), &classes, labels.len(), 3, 0)?;
-    let (train, test): (Vec<_>, Vec<_>) = (task.training(0).collect(), task.held_out(0).collect());
-    Ok((feeds.subset(&train), feeds.subset(&test)))
+    let examples = Examples::new(feeds.documents(), classes, labels.len())?;
+    let split = Folds::new(examples.targets(), 3, 0)?.split(0);
+    Ok((feeds.subset(&split.train), feeds.subset(&split.test)))
 }
 
 fn main() -> Result<()> {
@@ -59,17 +60,13 @@ fn main() -> Result<()> {
     let (train, test) = split(Path::new(folder))?;
     let (labels, classes) = encode_labels(train.labels());
     let settings = HandcraftedSettings::default();
-    let features = settings.extract(
-        &train.documents(),
-        &classes,
-        labels.len(),
-        &resources,
-        &progress,
-    )?;
+    let examples = Examples::new(train.documents(), classes, labels.len())?;
+    let context = Context::default().with_progress(progress);
+    let features = settings.extract(&examples, &resources, &context)?;
     let score = |families: &[Family]| -> Result<String> {
-        let model = features.fit(families, &progress)?;
+        let model = features.fit(families, &context)?.model;
         let guesses: Vec<&str> = (test.documents().into_par_iter())
-            .map(|feed| labels[strongest(&model.probabilities(feed), 1)[0]].as_str())
+            .map(|feed| labels[argmax(&model.probabilities(feed))].as_str())
             .collect();
         let accuracy = |agree: fn(&str, &str) -> bool| {
             let pairs = guesses.iter().zip(test.labels());

@@ -1,7 +1,6 @@
 //! χ² feature selection.
 
-use crate::task::members_by_class;
-use crate::{Error, MAX_CLASSES};
+use aggro_learn::Targets;
 
 /// How strongly each column of `rows` depends on the class: Pearson's χ² between the column's
 /// sum in each class and the sum that the class's size would lead one to expect.
@@ -10,34 +9,29 @@ use crate::{Error, MAX_CLASSES};
 /// the longest is read as ending in zeros, and a column of zeros scores 0.
 ///
 /// ```
-/// use aggro_linear::{chi_squared, strongest};
-///
 /// let one_hots = [[1.0, 1.0], [1.0, 1.0], [1.0, 0.0], [1.0, 0.0]];
-/// let scores = chi_squared(&one_hots, &[0, 0, 1, 1], 2)?;
-/// assert_eq!(scores, [0.0, 2.0]);
-/// assert_eq!(strongest(&scores, 1), [1]);
-/// # Ok::<(), aggro_linear::Error>(())
+/// let targets = aggro_learn::Targets::new([0, 0, 1, 1], 2)?;
+/// assert_eq!(aggro_linear::chi_squared(&one_hots, &targets), [0.0, 2.0]);
+/// # Ok::<(), aggro_learn::Error>(())
 /// ```
-pub fn chi_squared(
-    rows: &[impl AsRef<[f32]>],
-    classes: &[usize],
-    class_count: usize,
-) -> Result<Vec<f32>, Error> {
-    Error::unless_paired(rows.len(), classes.len())?;
-    if class_count > MAX_CLASSES {
-        return Err(Error::ClassCount { class_count });
-    }
-    let members = members_by_class(0..rows.len(), classes, class_count)?;
+///
+/// # Panics
+/// If there are more rows than targets.
+pub fn chi_squared(rows: &[impl AsRef<[f32]>], targets: &Targets) -> Vec<f32> {
+    let members = members(0..rows.len(), targets.classes());
     let width = rows.iter().map(|row| row.as_ref().len()).max();
     let row = |document: usize| rows[document].as_ref().iter().copied().enumerate();
-    Ok(Association::measure(&members, width.unwrap_or(0), row).chi_squared)
+    Association::measure(&members, width.unwrap_or(0), row).chi_squared
 }
 
-/// The columns of the `keep` highest scores, highest first. Of equal scores the earlier wins.
-pub fn strongest(scores: &[f32], keep: usize) -> Vec<usize> {
-    let mut columns = strongest_among((0..scores.len()).collect(), scores, keep);
-    columns.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    columns
+/// The `documents` of each class, given the class of every document.
+pub(crate) fn members(
+    documents: impl Iterator<Item = usize>,
+    classes: &[usize],
+) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); classes.iter().max().map_or(0, |last| last + 1)];
+    documents.for_each(|document| members[classes[document]].push(document));
+    members
 }
 
 /// The `keep` of `columns` that score highest, in the order of their numbers.

@@ -72,6 +72,11 @@ impl<'a> Container<'a> {
         self.values.get(name)
     }
 
+    pub fn has_values_under(&self, prefix: &str) -> bool {
+        let next = self.values.range(prefix.to_owned()..).next();
+        next.is_some_and(|(name, _)| name.starts_with(prefix))
+    }
+
     pub fn array(&self, name: &str) -> Option<(Dtype, &'a [u8])> {
         let (dtype, place) = self.layout.find(name)?;
         Some((dtype, &self.bytes[place]))

@@ -77,6 +77,14 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// Restores a part that earlier files, or other models, lack. It must hold a JSON value.
+    pub fn optional_part<T: Stored>(&self, name: &str) -> Result<Option<T>, Error> {
+        let is_there = self
+            .container
+            .has_values_under(&self.full_name(&format!("{name}.")));
+        is_there.then(|| self.part(name)).transpose()
+    }
+
     /// The error for contents that make no sense together, such as sizes that disagree.
     pub fn invalid(&self, why: impl Display) -> Error {
         let message = match self.prefix.strip_suffix('.') {

@@ -3,7 +3,8 @@
 use super::columns::{Columns, Encoding};
 use super::extraction::Extractor;
 use super::{Family, HandcraftedSettings, Resources};
-use crate::{Evidence, LinearModel, SparseRow, Vocabulary, contrast};
+use crate::{LinearModel, SparseRow, Vocabulary};
+use aggro_learn::{Evidence, Outputs};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use std::cell::RefCell;
@@ -25,9 +26,9 @@ thread_local! {
 }
 
 impl HandcraftedModel {
-    /// How many classes the model tells apart.
-    pub fn class_count(&self) -> usize {
-        self.linear.class_count()
+    /// What the model gives.
+    pub fn outputs(&self) -> Outputs {
+        self.linear.outputs()
     }
 
     /// How many features it has.
@@ -50,15 +51,20 @@ impl HandcraftedModel {
         &self.resources
     }
 
-    /// The probability of each class.
+    /// The probability of each output.
     pub fn probabilities(&self, document: Document<'_>) -> Vec<f32> {
         self.with_row(document, |_, row| self.linear.probabilities(row))
+    }
+
+    /// The score of each of its [`outputs`](Self::outputs).
+    pub fn scores(&self, document: Document<'_>) -> Vec<f32> {
+        self.with_row(document, |_, row| self.linear.scores(row))
     }
 
     /// The `limit` features of `document` that weighed most for or against `class`, heaviest
     /// first. There are none for a class that the model does not have.
     pub fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Vec<Evidence> {
-        let mixture = contrast(class, self.class_count()).unwrap_or_default();
+        let mixture = self.linear.contrast(class).unwrap_or_default();
         self.with_row(document, |extractor, row| {
             let name = |(columns, column): (&Columns, usize)| {
                 let finding = extractor.finding(columns.family);

@@ -8,20 +8,15 @@ use serde::{Deserialize, Serialize};
 /// How a [`HandcraftedModel`](super::HandcraftedModel) is fitted.
 ///
 /// ```
+/// use aggro_learn::{Context, Examples};
 /// use aggro_linear::{Family, HandcraftedSettings, Resources};
-/// use aggro_progress::Progress;
 /// use aggro_text::Document;
 ///
 /// let tweets = ["who is coming?", "is it late?", "are you there?", "we won!", "at last!", "go!"];
 /// let mut settings = HandcraftedSettings::default();
 /// settings.families = vec![Family::FinalPunctuation, Family::LemmaNgrams];
-/// let model = settings.fit(
-///     &tweets.map(Document::Tweet),
-///     &[0, 0, 0, 1, 1, 1],
-///     2,
-///     &Resources::default(),
-///     &Progress::default(),
-/// )?;
+/// let examples = Examples::new(tweets.map(Document::Tweet), [0, 0, 0, 1, 1, 1], 2)?;
+/// let model = settings.fit(&examples, &Resources::default(), &Context::default())?.model;
 ///
 /// // Lemmas need a tagger, and none was given.
 /// assert_eq!(model.families(), [Family::FinalPunctuation]);
@@ -43,8 +38,6 @@ pub struct HandcraftedSettings {
     pub svm: SvmSettings,
     /// How many folds give the held-out scores that calibrate the probabilities.
     pub folds: usize,
-    /// Decides the folds, the solver's order and the vectors.
-    pub seed: u64,
 }
 
 impl Default for HandcraftedSettings {
@@ -58,15 +51,14 @@ impl Default for HandcraftedSettings {
                 ..SvmSettings::default()
             },
             folds: 3,
-            seed: 0,
         }
     }
 }
 
 impl HandcraftedSettings {
-    pub(super) fn vector_training(&self) -> TrainSettings {
+    pub(super) fn vector_training(&self, seed: u64) -> TrainSettings {
         let mut training = TrainSettings::cbow(self.vector_dimensions);
-        (training.seed, training.deterministic) = (self.seed, true);
+        (training.seed, training.deterministic) = (seed, true);
         training
     }
 }

@@ -5,6 +5,7 @@ use super::sentiment::POLARITY_NAMES;
 use super::*;
 use crate::{Error, Vocabulary};
 use aggro_embeddings::Vectors;
+use aggro_learn::{Context, Error as Learn, Examples};
 use aggro_linguistics::{CoarseTag, EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_progress::{Event, Progress};
 use aggro_store::{from_bytes, to_bytes};
@@ -93,7 +94,10 @@ fn fit(
         families: families.to_vec(),
         ..Default::default()
     };
-    settings.fit(&documents, &classes, 2, resources, progress)
+    let context = Context::default().with_progress(progress.clone());
+    Ok(settings
+        .fit(&Examples::new(documents, classes, 2)?, resources, &context)?
+        .model)
 }
 
 fn full_model() -> HandcraftedModel {
@@ -283,14 +287,15 @@ fn tweets_of_one_word_teach_no_vectors_and_training_goes_on_without() {
     };
     let documents = ["yes", "yeah", "no", "nope"].map(Document::Tweet);
     let settings = HandcraftedSettings::default();
-    let model = settings.fit(
-        &documents,
-        &[0, 0, 1, 1],
-        2,
-        &resources,
-        &Progress::default(),
+    let examples = Examples::new(documents, [0, 0, 1, 1], 2).unwrap();
+    let fitted = settings.fit(&examples, &resources, &Context::default());
+    assert!(
+        !fitted
+            .unwrap()
+            .model
+            .families()
+            .contains(&Family::MeanVectors)
     );
-    assert!(!model.unwrap().families().contains(&Family::MeanVectors));
 }
 
 #[test]
@@ -318,25 +323,25 @@ fn impossible_requests_are_errors() {
         let result = fit(families, &none, &quiet);
         assert!(matches!(
             result,
-            Err(Error::Setting {
+            Err(Error::Learn(Learn::Setting {
                 name: "families",
                 ..
-            })
+            }))
         ));
     }
     let stop = Progress::new(|_| ControlFlow::Break(()));
     assert!(matches!(
         fit(Family::ALL, &none, &stop),
-        Err(Error::Cancelled(_))
+        Err(Error::Learn(Learn::Cancelled(_)))
     ));
     let (settings, blank) = (HandcraftedSettings::default(), [Document::Tweet(" "); 4]);
     assert!(matches!(
-        settings.fit(&blank, &[0, 0, 1, 1], 2, &none, &quiet),
-        Err(Error::NoText)
-    ));
-    assert!(matches!(
-        settings.fit(&[], &[], 2, &none, &quiet),
-        Err(Error::SmallClass { .. })
+        settings.fit(
+            &Examples::new(blank, [0, 0, 1, 1], 2).unwrap(),
+            &none,
+            &Context::default()
+        ),
+        Err(Error::Learn(Learn::NoText))
     ));
 }
 

@@ -7,6 +7,7 @@ use super::resources::left_out;
 use super::{Family, HandcraftedModel, HandcraftedSettings, Resources};
 use crate::{Block, DenseBlock, Error, NgramBlock, NgramShape, Sequences, SparseRow};
 use crate::{SvmSettings, Task, Vocabulary};
+use aggro_learn::{Context, Examples, Fitted, require};
 use aggro_progress::Progress;
 use aggro_text::Document;
 use rayon::prelude::*;
@@ -43,42 +44,38 @@ enum Values {
 }
 
 impl HandcraftedSettings {
-    /// Learns to tell the `classes` of `documents`, which are tweets or feeds. Classes are
-    /// numbered from 0 to below `class_count`, and each needs at least two documents.
+    /// Learns from tweets or feeds. Each class needs at least two.
     ///
-    /// `progress` gets a notice of the families that are left out for want of a resource.
+    /// The listener gets a notice of the families that are left out for want of a resource.
     pub fn fit(
         &self,
-        documents: &[Document<'_>],
-        classes: &[usize],
-        class_count: usize,
+        examples: &Examples<'_>,
         resources: &Resources,
-        progress: &Progress,
-    ) -> Result<HandcraftedModel, Error> {
-        let features = self.extract(documents, classes, class_count, resources, progress)?;
-        features.fit(&self.families, progress)
+        context: &Context,
+    ) -> Result<Fitted<HandcraftedModel>, Error> {
+        self.extract(examples, resources, context)?
+            .fit(&self.families, context)
     }
 
     /// The first half of [`fit`](Self::fit), for comparing choices of families.
     pub fn extract(
         &self,
-        documents: &[Document<'_>],
-        classes: &[usize],
-        class_count: usize,
+        examples: &Examples<'_>,
         resources: &Resources,
-        progress: &Progress,
+        context: &Context,
     ) -> Result<HandcraftedFeatures, Error> {
-        let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
+        let (documents, progress) = (examples.documents(), &context.progress);
+        let task = Task::new(examples.targets(), self.folds, context.seed)?;
         self.svm.check()?;
         let mut families = resources.allowed(&self.families, |notice| progress.notice(notice));
         require_some(&families)?;
         let mut tweets = documents.iter().flat_map(|document| document.tweets());
         if tweets.all(|tweet| aggro_text::normalize(tweet).trim().is_empty()) {
-            return Err(Error::NoText);
+            return Err(aggro_learn::Error::NoText.into());
         }
         let mut resources = resources.clone();
         if families.contains(&Family::MeanVectors) {
-            match resources.vectors_for(documents, &self.vector_training(), progress) {
+            match resources.vectors_for(documents, &self.vector_training(context.seed), progress) {
                 Err(Error::Vectors(aggro_embeddings::Error::NothingToLearn { .. })) => {
                     progress.notice(&left_out(
                         "the text is too little to learn vectors from",
@@ -109,7 +106,7 @@ impl HandcraftedSettings {
             .zip(findings)
             .with_max_len(1)
             .map(select);
-        let blocks: Vec<Vec<FamilyBlock>> = blocks.collect::<Result<_, Error>>()?;
+        let blocks: Vec<Vec<FamilyBlock>> = blocks.collect::<Result<_, aggro_learn::Error>>()?;
         Ok(HandcraftedFeatures {
             settings: self.clone(),
             svm: self.svm.for_documents(documents),
@@ -159,7 +156,11 @@ impl HandcraftedFeatures {
     }
 
     /// Fits a model on those of [`families`](Self::families) that are `wanted`.
-    pub fn fit(&self, wanted: &[Family], progress: &Progress) -> Result<HandcraftedModel, Error> {
+    pub fn fit(
+        &self,
+        wanted: &[Family],
+        context: &Context,
+    ) -> Result<Fitted<HandcraftedModel>, Error> {
         let mut settings = self.settings.clone();
         settings.families = self.families();
         settings.families.retain(|family| wanted.contains(family));
@@ -169,23 +170,26 @@ impl HandcraftedFeatures {
             .iter()
             .filter(|block| wanted.contains(&block.family));
         let as_blocks: Vec<&dyn Block> = blocks.clone().map(|block| block as _).collect();
-        let linear = self.svm.fit(&self.task, &as_blocks, progress)?;
-        let mut vocabulary = Vocabulary::default();
-        let columns = blocks
-            .map(|block| self.columns(block, &mut vocabulary))
-            .collect();
-        let resources = self.resources.used_by(&settings.families);
-        Ok(HandcraftedModel {
-            settings,
-            resources,
-            vocabulary,
-            columns,
-            linear,
-        })
+        let linear = self
+            .svm
+            .fit_views(&self.task, &as_blocks, &context.progress)?;
+        Ok(self.task.fitted(context.wants_held_out, |view| {
+            let mut vocabulary = Vocabulary::default();
+            let columns = blocks
+                .clone()
+                .map(|block| self.columns(block, view, &mut vocabulary));
+            HandcraftedModel {
+                columns: columns.collect(),
+                settings: settings.clone(),
+                resources: self.resources.used_by(&settings.families),
+                vocabulary,
+                linear: linear[view].clone(),
+            }
+        }))
     }
 
     /// A block's columns, with the strings that they use moved into `kept`.
-    fn columns(&self, block: &FamilyBlock, kept: &mut Vocabulary) -> Columns {
+    fn columns(&self, block: &FamilyBlock, view: usize, kept: &mut Vocabulary) -> Columns {
         let encoding = match &block.values {
             Values::Ngrams(ngrams) if has_strings(block.family) => {
                 let renumber = |id| {
@@ -195,9 +199,9 @@ impl HandcraftedFeatures {
                         kept.intern(self.vocabulary.word(id))
                     }
                 };
-                Encoding::Ngrams(ngrams.table().renumbered(renumber))
+                Encoding::Ngrams(ngrams.table_of(view).renumbered(renumber))
             }
-            Values::Ngrams(ngrams) => Encoding::Ngrams(ngrams.table()),
+            Values::Ngrams(ngrams) => Encoding::Ngrams(ngrams.table_of(view)),
             Values::Numbers(_, standardizer) => Encoding::Numbers(standardizer.clone()),
         };
         Columns {
@@ -208,9 +212,9 @@ impl HandcraftedFeatures {
     }
 }
 
-fn require_some(families: &[Family]) -> Result<(), Error> {
+fn require_some(families: &[Family]) -> Result<(), aggro_learn::Error> {
     let expected = "a list with at least one family whose resources are given";
-    Error::unless(!families.is_empty(), "families", expected)
+    require(!families.is_empty(), "families", expected)
 }
 
 fn has_strings(family: Family) -> bool {
@@ -225,7 +229,7 @@ fn read(
     families: &[Family],
     resources: &Resources,
     progress: &Progress,
-) -> Result<(Vec<Vec<Finding>>, Vocabulary), Error> {
+) -> Result<(Vec<Vec<Finding>>, Vocabulary), aggro_learn::Error> {
     // Characters are quicker to read again than to keep.
     let mut kept = families.to_vec();
     kept.retain(|&family| family != Family::CharacterNgrams);
@@ -248,7 +252,7 @@ fn read(
         .map(read_batch);
 
     let (mut all, mut vocabulary) = (vec![Vec::new(); families.len()], Vocabulary::default());
-    for (findings, strings) in batches.collect::<Result<Vec<_>, Error>>()? {
+    for (findings, strings) in batches.collect::<Result<Vec<_>, aggro_learn::Error>>()? {
         let ids = 0..strings.len() as u32;
         let numbers: Vec<u32> = ids.map(|id| vocabulary.intern(strings.word(id))).collect();
         for ((all, mut findings), &family) in all.iter_mut().zip(findings).zip(families) {

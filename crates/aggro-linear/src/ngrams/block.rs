@@ -3,7 +3,7 @@
 use super::counter::Counter;
 use super::sequences::hash;
 use super::{NgramShape, NgramTable, Sequences, length_scale};
-use crate::selection::{Association, strongest_among};
+use crate::selection::{Association, members, strongest_among};
 use crate::{Block, SparseRow, Task};
 use hashbrown::HashTable;
 
@@ -51,9 +51,11 @@ impl NgramBlock {
     /// Counts and selects. `read` fills the empty [`Sequences`] that it is handed with the
     /// symbols of the document with that index; it is called once for each.
     pub fn select(task: &Task, shape: NgramShape, read: impl FnMut(usize, &mut Sequences)) -> Self {
-        let mut block = Self::count(task.classes().len(), shape, read);
-        let chosen: Vec<_> = (0..=task.folds())
-            .map(|view| block.choose(task, view))
+        let mut block = Self::count(task.targets().classes().len(), shape, read);
+        // By strata, so that the n-grams of a rare category are kept too.
+        let strata = task.targets().strata();
+        let chosen: Vec<_> = (0..=task.folds().count())
+            .map(|view| block.choose(&members(task.folds().training(view), &strata)))
             .collect();
         let numbers = block.retain(chosen.iter().flatten().map(|&(ngram, _)| ngram));
         for (view, chosen) in chosen.into_iter().enumerate() {
@@ -61,7 +63,7 @@ impl NgramBlock {
             for (column, &(ngram, scale)) in (0..).zip(&chosen) {
                 columns[numbers[ngram] as usize] = (column, scale);
             }
-            block.normalize(&mut columns, task.training(view));
+            block.normalize(&mut columns, task.folds().training(view));
             let width = chosen.len();
             block.views.push(Selection { width, columns });
         }
@@ -131,11 +133,10 @@ impl NgramBlock {
         }
     }
 
-    /// The n-grams that `view` keeps, in the order of their numbers, and their scales.
-    fn choose(&self, task: &Task, view: usize) -> Vec<(usize, f32)> {
-        let members = task.training_by_class(view);
+    /// The n-grams that best tell `members` apart, in the order of their numbers, and their scales.
+    fn choose(&self, members: &[Vec<usize>]) -> Vec<(usize, f32)> {
         let Association { chi_squared, mass } =
-            Association::measure(&members, self.ngram_count(), |document| {
+            Association::measure(members, self.ngram_count(), |document| {
                 self.values(document)
             });
         let above = |least: f32| -> Vec<usize> {

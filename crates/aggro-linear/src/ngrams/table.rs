@@ -137,7 +137,7 @@ impl Stored for NgramTable {
         if !(1..=MAX_ORDER).contains(&order) || symbols.len() != scales.len() * order {
             return Err(from.invalid("the n-grams do not match their order and scales"));
         }
-        if !crate::all_moderate(&scales) {
+        if !aggro_learn::all_moderate(&scales) {
             return Err(from.invalid("the scale of an n-gram is out of range"));
         }
         let table = Self::new(order, from.value("frequency")?, symbols, scales);

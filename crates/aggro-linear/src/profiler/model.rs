@@ -1,7 +1,8 @@
 //! The fitted n-gram profiler.
 
 use super::{NgramSettings, Unit};
-use crate::{Evidence, LinearModel, NgramTable, Sequences, SparseRow, Vocabulary, contrast};
+use crate::{LinearModel, NgramTable, Sequences, SparseRow, Vocabulary};
+use aggro_learn::{Evidence, Outputs};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::{Document, Tokens, normalize};
 use std::cell::RefCell;
@@ -32,9 +33,9 @@ thread_local! {
 }
 
 impl NgramModel {
-    /// How many classes the model tells apart.
-    pub fn class_count(&self) -> usize {
-        self.linear.class_count()
+    /// What the model gives.
+    pub fn outputs(&self) -> Outputs {
+        self.linear.outputs()
     }
 
     /// How many n-grams it knows.
@@ -47,12 +48,12 @@ impl NgramModel {
         &self.settings
     }
 
-    /// The probability of each class.
+    /// The probability of each output.
     pub fn probabilities(&self, document: Document<'_>) -> Vec<f32> {
         self.with_row(document, |row| self.linear.probabilities(row))
     }
 
-    /// The score of each class: its log-probability, up to a constant.
+    /// The score of each of its [`outputs`](Self::outputs).
     pub fn scores(&self, document: Document<'_>) -> Vec<f32> {
         self.with_row(document, |row| self.linear.scores(row))
     }
@@ -60,7 +61,7 @@ impl NgramModel {
     /// The `limit` n-grams of `document` that weighed most for or against `class`, heaviest
     /// first. There are none for a class that the model does not have.
     pub fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Vec<Evidence> {
-        let mixture = contrast(class, self.class_count()).unwrap_or_default();
+        let mixture = self.linear.contrast(class).unwrap_or_default();
         self.explain_mixture(document, &mixture, limit)
     }
 

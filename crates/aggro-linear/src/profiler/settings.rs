@@ -1,6 +1,7 @@
 //! What the n-gram profiler counts, and how it is fitted.
 
-use crate::{Error, MAX_ORDER, SvmSettings};
+use crate::{MAX_ORDER, SvmSettings};
+use aggro_learn::{Error, require};
 use aggro_text::Tokenizer;
 use serde::{Deserialize, Serialize};
 
@@ -52,8 +53,6 @@ pub struct NgramSettings {
     pub svm: SvmSettings,
     /// How many folds give the held-out scores that calibrate the probabilities.
     pub folds: usize,
-    /// Decides the folds and the order in which the solver visits the rows.
-    pub seed: u64,
 }
 
 impl Default for NgramSettings {
@@ -71,7 +70,6 @@ impl Default for NgramSettings {
             ],
             svm: SvmSettings::default(),
             folds: 3,
-            seed: 0,
         }
     }
 }
@@ -104,14 +102,14 @@ impl NgramSettings {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         let groups_are_valid = (1..=MAX_GROUPS).contains(&self.groups.len());
-        Error::unless(groups_are_valid, "groups", "a list of 1 to 32 groups")?;
+        require(groups_are_valid, "groups", "a list of 1 to 32 groups")?;
         for group in &self.groups {
-            Error::unless(
+            require(
                 (1..=MAX_ORDER).contains(&group.order),
                 "order",
                 "from 1 to 8",
             )?;
-            Error::unless(group.keep > 0, "keep", "at least 1")?;
+            require(group.keep > 0, "keep", "at least 1")?;
         }
         self.svm.check()
     }

@@ -1,45 +1,32 @@
 //! Fits the n-gram profiler.
 
 use super::{NgramGroup, NgramModel, NgramSettings, Unit};
-use crate::{Block, Error, Frequency, LinearModel, NgramBlock, NgramShape, Sequences};
+use crate::{Block, Frequency, LinearModel, NgramBlock, NgramShape, Sequences};
 use crate::{Task, Vocabulary};
+use aggro_learn::{Context, Error, Examples, Fitted};
 use aggro_progress::Progress;
 use aggro_text::{Document, Tokens, normalize};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 impl NgramSettings {
-    /// Learns to tell the `classes` of `documents`, which are tweets or feeds. Classes are
-    /// numbered from 0 to below `class_count`, and each needs at least two documents.
+    /// Learns from tweets or feeds. Each class needs at least two.
     pub fn fit(
         &self,
-        documents: &[Document<'_>],
-        classes: &[usize],
-        class_count: usize,
-        progress: &Progress,
-    ) -> Result<NgramModel, Error> {
-        Ok(self
-            .fit_scored(documents, classes, class_count, progress)?
-            .0)
-    }
-
-    /// Like [`fit`](Self::fit), and gives each document's [scores](NgramModel::scores) from a model
-    /// that did not learn from it.
-    pub fn fit_scored(
-        &self,
-        documents: &[Document<'_>],
-        classes: &[usize],
-        class_count: usize,
-        progress: &Progress,
-    ) -> Result<(NgramModel, Vec<Vec<f32>>), Error> {
-        let task = Task::for_documents(documents, classes, class_count, self.folds, self.seed)?;
+        examples: &Examples<'_>,
+        context: &Context,
+    ) -> Result<Fitted<NgramModel>, Error> {
+        let (documents, progress) = (examples.documents(), &context.progress);
+        let task = Task::new(examples.targets(), self.folds, context.seed)?;
         let features = self.select(documents, &task, progress)?;
-        let (linear, scores) = self.fit_svm(documents, &task, &features, progress)?;
-        let view = task.folds();
-        Ok((self.assemble(&features, view, linear[view].clone()), scores))
+        let linear = self.fit_svm(documents, &task, &features, progress)?;
+        Ok(task.fitted(context.wants_held_out, |view| {
+            self.assemble(&features, view, linear[view].clone())
+        }))
     }
 
-    /// Fits the model of every view of `task`, whose folds and seed replace those set here.
+    /// Fits the model of every view of `task`, which has one row for each document and
+    /// whose folds replace those set here.
     ///
     /// Model `k` has learnt nothing from fold `k` but its calibration, so its scores there can
     /// train a further model. The last is the one that [`fit`](Self::fit) gives.
@@ -49,9 +36,8 @@ impl NgramSettings {
         task: &Task,
         progress: &Progress,
     ) -> Result<Vec<NgramModel>, Error> {
-        Error::unless_paired(documents.len(), task.classes().len())?;
         let features = self.select(documents, task, progress)?;
-        let (linear, _) = self.fit_svm(documents, task, &features, progress)?;
+        let linear = self.fit_svm(documents, task, &features, progress)?;
         let models = linear.into_iter().enumerate();
         let models = models.map(|(view, linear)| self.assemble(&features, view, linear));
         Ok(models.collect())
@@ -116,10 +102,10 @@ impl NgramSettings {
         task: &Task,
         features: &Features,
         progress: &Progress,
-    ) -> Result<(Vec<LinearModel>, Vec<Vec<f32>>), Error> {
+    ) -> Result<Vec<LinearModel>, Error> {
         let svm = self.svm.for_documents(documents);
         let blocks: Vec<&dyn Block> = features.blocks.iter().map(|block| block as _).collect();
-        svm.fit_scored(task, &blocks, progress)
+        svm.fit_views(task, &blocks, progress)
     }
 
     /// The model of one view, which keeps only the words that its n-grams use.

@@ -1,25 +1,30 @@
 //! The sparse linear SVM: one class against the rest, with calibrated probabilities.
 
-mod calibration;
 mod model;
 #[cfg(test)]
 mod reference;
 mod solver;
 
-pub use calibration::{Calibration, softmax};
-pub use model::{Evidence, LinearModel, contrast};
+pub use model::LinearModel;
 
-use crate::{Block, Error, SparseRow, Task};
+use crate::{Block, SparseRow, Task};
+use aggro_learn::{Calibration, Error, Scores, require};
 use aggro_progress::Progress;
 use aggro_text::Document;
 use model::LANES;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use solver::Problem;
+use solver::{Problem, Row};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The highest cost that is accepted.
 const MAX_COST: f32 = 1e6;
+
+/// The slope that turns margins of ±1 into log-odds, before calibration.
+const USUAL_SLOPE: f32 = 2.0;
+
+/// What a label that is as likely wrong as right still weighs.
+const LEAST_CERTAINTY: f32 = 0.05;
 
 /// How a linear SVM is fitted. The loss is the squared hinge, and the bias is regularised like
 /// a weight.
@@ -57,52 +62,36 @@ impl Default for SvmSettings {
 }
 
 impl SvmSettings {
-    /// Fits a model on the columns of `blocks`, side by side, and calibrates it on the scores
-    /// that the other views of `task` give to the documents that they hold out.
-    pub fn fit(
-        &self,
-        task: &Task,
-        blocks: &[&dyn Block],
-        progress: &Progress,
-    ) -> Result<LinearModel, Error> {
-        Ok(self
-            .fit_views(task, blocks, progress)?
-            .swap_remove(task.folds()))
-    }
-
-    /// Like [`fit`](Self::fit), but returns the model of every view of `task`.
+    /// Fits a model for each view of `task` on the columns of `blocks`, side by side, and calibrates
+    /// them on the scores that they give to the documents that they hold out.
     pub fn fit_views(
         &self,
         task: &Task,
         blocks: &[&dyn Block],
         progress: &Progress,
     ) -> Result<Vec<LinearModel>, Error> {
-        Ok(self.fit_scored(task, blocks, progress)?.0)
-    }
-
-    /// The model of every view, and each document's scores in the view that held it out.
-    pub(crate) fn fit_scored(
-        &self,
-        task: &Task,
-        blocks: &[&dyn Block],
-        progress: &Progress,
-    ) -> Result<(Vec<LinearModel>, Vec<Vec<f32>>), Error> {
         self.check()?;
-        for block in blocks {
-            Error::unless_paired(block.documents(), task.classes().len())?;
-        }
-        if blocks.iter().all(|block| block.width(task.folds()) == 0) {
+        let is_paired = |block: &&dyn Block| block.documents() == task.targets().len();
+        require(
+            blocks.iter().all(is_paired),
+            "each block",
+            "as long as the task",
+        )?;
+        if blocks
+            .iter()
+            .all(|block| block.width(task.folds().count()) == 0)
+        {
             return Err(Error::NoText);
         }
 
-        let (done, views) = (AtomicU64::new(0), task.folds() + 1);
+        let (done, views) = (AtomicU64::new(0), task.folds().count() + 1);
         let report = |done| progress.step("fitting the SVM", done, views as u64, "");
         report(0)?;
         let mut models = (0..views)
             .into_par_iter()
             .map(|view| {
                 let (model, converged) = self.fit_view(task, blocks, view);
-                if !converged && view == task.folds() {
+                if !converged && view == task.folds().count() {
                     progress.notice(
                         "the SVM stopped before it converged; lower `cost` or raise `max_passes`",
                     );
@@ -112,23 +101,23 @@ impl SvmSettings {
             })
             .collect::<Result<Vec<_>, Error>>()?;
 
-        let mut margins: Vec<Vec<f32>> = (task.fold_of().par_iter().enumerate())
+        let margins: Vec<Vec<f32>> = (task.folds().fold_of().par_iter().enumerate())
             .map_init(SparseRow::default, |row, (document, &view)| {
                 assemble(blocks, view, document, row);
                 models[view].scores(row)
             })
             .collect();
-        let class_weights = class_weights(task.classes(), task.class_count(), self.balance);
-        let calibration = Calibration::of_margins(task.class_count()).refitted(
+        let outputs = task.targets().outputs();
+        let margins = Scores::from_rows(outputs.width(), margins);
+        let calibration = Calibration::with_slope(USUAL_SLOPE, 1, outputs).refitted(
             &margins,
-            task.classes(),
-            &class_weights,
+            task.targets(),
+            self.balance,
         );
         for model in &mut models {
             model.calibrate(&calibration);
         }
-        margins.iter_mut().for_each(|row| calibration.apply(row));
-        Ok((models, margins))
+        Ok(models)
     }
 
     /// These settings with the cost raised to suit feeds, which are less noisy than single tweets.
@@ -143,38 +132,90 @@ impl SvmSettings {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let cost_is_valid = (1e-6..=MAX_COST).contains(&self.cost);
-        Error::unless(cost_is_valid, "cost", "from 0.000001 to 1000000")?;
-        Error::unless(
+        require(cost_is_valid, "cost", "from 0.000001 to 1000000")?;
+        require(
             (0.0..=1.0).contains(&self.balance),
             "balance",
             "from 0 to 1",
         )?;
         let tolerance_is_valid = self.tolerance > 0.0 && self.tolerance <= 1.0;
-        Error::unless(tolerance_is_valid, "tolerance", "above 0 and at most 1")?;
+        require(tolerance_is_valid, "tolerance", "above 0 and at most 1")?;
         let passes_are_valid = (1..=1_000_000).contains(&self.max_passes);
-        Error::unless(passes_are_valid, "max_passes", "from 1 to 1000000")
+        require(passes_are_valid, "max_passes", "from 1 to 1000000")
     }
 
     /// The uncalibrated model of one view, and whether the solver converged.
     fn fit_view(&self, task: &Task, blocks: &[&dyn Block], view: usize) -> (LinearModel, bool) {
         let mut row = SparseRow::default();
-        let (rows, classes): (Vec<SparseRow>, Vec<usize>) = (task.training(view))
-            .map(|document| {
+        let documents: Vec<usize> = task.folds().training(view).collect();
+        let features: Vec<SparseRow> = (documents.iter())
+            .map(|&document| {
                 assemble(blocks, view, document, &mut row);
-                (row.clone(), task.classes()[document])
+                row.clone()
             })
-            .unzip();
-        let class_count = task.class_count();
-        let mut costs = class_weights(&classes, class_count, f32::from(self.class_weights));
-        costs.iter_mut().for_each(|cost| *cost *= self.cost);
+            .collect();
+        let targets = task.targets().subset(&documents);
+        let (outputs, balance) = (targets.outputs(), f32::from(self.class_weights));
+        let width = blocks.iter().map(|block| block.width(view)).sum();
+        // A hinge has no soft labels, so a doubtful one weighs less.
+        let row = |example: usize, class: usize, share: f32, weights: &[f32]| Row {
+            features: &features[example],
+            class,
+            cost: self.cost
+                * weights[class]
+                * targets.weights()[example]
+                * (2.0 * share - 1.0).max(LEAST_CERTAINTY),
+        };
+
+        let weights = targets.class_weights(balance);
+        let rows: Vec<_> = (targets.classes().iter().enumerate())
+            .map(|(example, &class)| {
+                row(
+                    example,
+                    class,
+                    targets.class_share(example, class),
+                    &weights,
+                )
+            })
+            .collect();
+        let (mut model, converged) = self.solve(&rows, outputs.classes, width, task.seed());
+        for category in 0..outputs.categories {
+            let weights = targets.category_weights(category, balance);
+            let known =
+                targets
+                    .category(category)
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(example, &share)| {
+                        let share = share?;
+                        Some(row(
+                            example,
+                            usize::from(share >= 0.5),
+                            share.max(1.0 - share),
+                            &weights,
+                        ))
+                    });
+            model.categories.push(
+                self.solve(&known.collect::<Vec<_>>(), 2, width, task.seed())
+                    .0,
+            );
+        }
+        (model, converged)
+    }
+
+    fn solve(
+        &self,
+        rows: &[Row<'_>],
+        class_count: usize,
+        width: usize,
+        seed: u64,
+    ) -> (LinearModel, bool) {
         let problem = Problem {
-            rows: &rows,
-            classes: &classes,
-            width: blocks.iter().map(|block| block.width(view)).sum(),
-            costs: &costs,
+            rows,
+            width,
             tolerance: self.tolerance,
             max_passes: self.max_passes,
-            seed: task.seed(),
+            seed,
         };
         if class_count == 2 {
             let solution = problem.solve([1]);
@@ -199,17 +240,4 @@ fn assemble(blocks: &[&dyn Block], view: usize, document: usize, row: &mut Spars
         block.append(view, document, offset, row);
         offset += block.width(view);
     }
-}
-
-/// A weight for the rows of each class, in proportion to its size to the power `-balance`, such
-/// that the mean weight of a row is 1.
-pub fn class_weights(classes: &[usize], class_count: usize, balance: f32) -> Vec<f32> {
-    let mut sizes = vec![0usize; class_count];
-    for &class in classes.iter().filter(|&&class| class < class_count) {
-        sizes[class] += 1;
-    }
-    let weight = |&size: &usize| (size.max(1) as f32).powf(-balance);
-    let total: f32 = sizes.iter().map(|size| *size as f32 * weight(size)).sum();
-    let scale = classes.len() as f32 / total;
-    sizes.iter().map(|size| weight(size) * scale).collect()
 }

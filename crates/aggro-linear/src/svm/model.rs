@@ -1,36 +1,9 @@
 //! A fitted linear classifier over sparse rows.
 
-use super::calibration::{Calibration, softmax};
 use super::solver::Solution;
-use crate::{MAX_CLASSES, SparseRow};
+use crate::SparseRow;
+use aggro_learn::{Calibration, MAX_CLASSES, Outputs};
 use aggro_store::{Reader, Stored, Writer};
-use serde::{Deserialize, Serialize};
-
-/// A feature of a document, and how far it moved the verdict.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
-    /// What was seen, for a person to read: `word "idiota"`.
-    pub feature: String,
-    /// What it added to the log-odds of the class; negative if it spoke against it.
-    pub weight: f32,
-}
-
-impl Evidence {
-    /// The `limit` heaviest of `weighed`, for or against, heaviest first, each named by `name`.
-    pub fn heaviest<T>(
-        weighed: impl IntoIterator<Item = (T, f32)>,
-        limit: usize,
-        name: impl Fn(T) -> String,
-    ) -> Vec<Self> {
-        let mut weighed: Vec<_> = weighed.into_iter().filter(|(_, w)| *w != 0.0).collect();
-        weighed.sort_by(|(_, a), (_, b)| b.abs().total_cmp(&a.abs()));
-        let named = weighed.into_iter().map(|(feature, weight)| Self {
-            feature: name(feature),
-            weight,
-        });
-        named.take(limit).collect()
-    }
-}
 
 /// How many classes are solved and scored together when there are more than two.
 pub(super) const LANES: usize = 4;
@@ -43,6 +16,8 @@ pub struct LinearModel {
     /// With more, a table of `width × LANES` for each `LANES` classes, the last padded with zeros.
     weights: Vec<f32>,
     biases: Vec<f32>,
+    /// A model of two classes for each category: without it, and with it.
+    pub(super) categories: Vec<Self>,
 }
 
 impl LinearModel {
@@ -51,6 +26,7 @@ impl LinearModel {
             width: solution.weights.len(),
             weights: solution.weights.into_flattened(),
             biases: vec![-solution.biases[0], solution.biases[0]],
+            categories: Vec::new(),
         }
     }
 
@@ -67,6 +43,7 @@ impl LinearModel {
             width: solutions[0].weights.len(),
             weights,
             biases: biases.take(class_count).collect(),
+            categories: Vec::new(),
         }
     }
 
@@ -77,6 +54,9 @@ impl LinearModel {
         for (bias, offset) in self.biases.iter_mut().zip(&calibration.offsets) {
             *bias = *bias * calibration.slopes[0] + offset;
         }
+        for (model, calibration) in self.categories.iter_mut().zip(&calibration.categories) {
+            model.calibrate(calibration);
+        }
     }
 
     /// How many columns a row has. Any further ones are ignored.
@@ -84,13 +64,29 @@ impl LinearModel {
         self.width
     }
 
-    /// How many classes the model tells apart.
-    pub fn class_count(&self) -> usize {
+    /// What the model gives.
+    pub fn outputs(&self) -> Outputs {
+        Outputs {
+            classes: self.class_count(),
+            categories: self.categories.len(),
+        }
+    }
+
+    fn class_count(&self) -> usize {
         self.biases.len()
     }
 
-    /// The score of each class: its log-probability, up to a constant.
+    /// The score of each of its [`outputs`](Self::outputs).
     pub fn scores(&self, row: &SparseRow) -> Vec<f32> {
+        let mut scores = self.class_scores(row);
+        scores.extend(self.categories.iter().map(|model| {
+            let [product] = row.dot(model.weights.as_chunks::<1>().0);
+            2.0 * product + model.biases[1] - model.biases[0]
+        }));
+        scores
+    }
+
+    fn class_scores(&self, row: &SparseRow) -> Vec<f32> {
         if let [first, second] = self.biases[..] {
             let [product] = row.dot(self.weights.as_chunks::<1>().0);
             return vec![first - product, second + product];
@@ -107,26 +103,18 @@ impl LinearModel {
         scores
     }
 
-    /// The probability of each class.
+    /// The probability of each output.
     pub fn probabilities(&self, row: &SparseRow) -> Vec<f32> {
         let mut scores = self.scores(row);
-        softmax(&mut scores);
+        self.outputs().to_probabilities(&mut scores);
         scores
     }
 
-    /// The `limit` columns of `row` that weighed most for or against `class`, each named by
-    /// `name`. There are none for a class that the model does not have.
-    pub fn evidence(
-        &self,
-        row: &SparseRow,
-        class: usize,
-        limit: usize,
-        name: impl Fn(usize) -> String,
-    ) -> Vec<Evidence> {
-        let Some(contrast) = contrast(class, self.class_count()) else {
-            return Vec::new();
-        };
-        Evidence::heaviest(self.contributions(row, &contrast), limit, name)
+    /// The mixture of scores that sets `class` against the mean of the others, if it is a class.
+    pub(crate) fn contrast(&self, class: usize) -> Option<Vec<f32>> {
+        let mut mixture = vec![-1.0 / (self.class_count() as f32 - 1.0); self.class_count()];
+        *mixture.get_mut(class)? = 1.0;
+        Some(mixture)
     }
 
     /// What each column of `row` adds to the sum of the classes' scores weighted by `mixture`.
@@ -152,13 +140,6 @@ impl LinearModel {
     }
 }
 
-/// The mixture of scores that sets `class` against the mean of the others, if it is a class.
-pub fn contrast(class: usize, class_count: usize) -> Option<Vec<f32>> {
-    let mut mixture = vec![-1.0 / (class_count as f32 - 1.0); class_count];
-    *mixture.get_mut(class)? = 1.0;
-    Some(mixture)
-}
-
 impl Stored for LinearModel {
     fn store(&self, out: &mut Writer) {
         // A class at a time, so that the file does not depend on `LANES`.
@@ -167,6 +148,9 @@ impl Stored for LinearModel {
             .collect();
         out.array("weights", &weights);
         out.array("biases", &self.biases);
+        if !self.categories.is_empty() {
+            out.part("categories", &self.categories);
+        }
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
@@ -176,7 +160,7 @@ impl Stored for LinearModel {
         if !(2..=MAX_CLASSES).contains(&biases.len()) || !stored.len().is_multiple_of(planes) {
             return Err(from.invalid("the weights do not match the number of classes"));
         }
-        if !crate::all_moderate(&stored) || !crate::all_moderate(&biases) {
+        if !aggro_learn::all_moderate(&stored) || !aggro_learn::all_moderate(&biases) {
             return Err(from.invalid("a weight is out of range"));
         }
         let width = stored.len() / planes;
@@ -190,10 +174,18 @@ impl Stored for LinearModel {
             }
             weights
         };
+        let categories: Vec<Self> = from.optional_part("categories")?.unwrap_or_default();
+        if !categories
+            .iter()
+            .all(|model| (model.width, model.outputs().width()) == (width, 2))
+        {
+            return Err(from.invalid("a category's weights do not match the classes'"));
+        }
         Ok(Self {
             width,
             weights,
             biases,
+            categories,
         })
     }
 }

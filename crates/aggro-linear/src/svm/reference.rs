@@ -2,6 +2,7 @@
 
 use super::SvmSettings;
 use crate::{DenseBlock, SparseRow, Task, chi_squared};
+use aggro_learn::Targets;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -14,6 +15,12 @@ struct Reference {
     chi_squared: Vec<f32>,
     weights: Vec<Vec<f32>>,
     biases: Vec<f32>,
+}
+
+impl Reference {
+    fn targets(&self) -> Targets {
+        Targets::new(self.classes.clone(), self.class_count).unwrap()
+    }
 }
 
 fn references() -> Vec<Reference> {
@@ -30,15 +37,15 @@ fn assert_close(ours: &[f32], theirs: &[f32]) {
 #[test]
 fn chi_squared_matches_scikit_learn() {
     for reference in references() {
-        let scores = chi_squared(&reference.rows, &reference.classes, reference.class_count);
-        assert_close(&scores.unwrap(), &reference.chi_squared);
+        let scores = chi_squared(&reference.rows, &reference.targets());
+        assert_close(&scores, &reference.chi_squared);
     }
 }
 
 #[test]
 fn hyperplanes_match_scikit_learn() {
     for reference in references() {
-        let task = Task::new(&reference.classes, reference.class_count, 2, 0).unwrap();
+        let task = Task::new(&reference.targets(), 2, 0).unwrap();
         let width = reference.rows[0].len();
         let block = DenseBlock::new(width, reference.rows.concat());
         let settings = SvmSettings {
@@ -48,7 +55,7 @@ fn hyperplanes_match_scikit_learn() {
             max_passes: 100_000,
             ..SvmSettings::default()
         };
-        let (model, converged) = settings.fit_view(&task, &[&block], task.folds());
+        let (model, converged) = settings.fit_view(&task, &[&block], task.folds().count());
         assert!(converged);
 
         // With two classes, scikit-learn gives the second's hyperplane only.

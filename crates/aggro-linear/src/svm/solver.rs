@@ -8,13 +8,18 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use std::array::from_fn;
 
+/// One example.
+pub(super) struct Row<'a> {
+    pub features: &'a SparseRow,
+    pub class: usize,
+    /// What a mistake on it costs.
+    pub cost: f32,
+}
+
 /// The rows to separate, and when to stop.
 pub(super) struct Problem<'a> {
-    pub rows: &'a [SparseRow],
-    pub classes: &'a [usize],
+    pub rows: &'a [Row<'a>],
     pub width: usize,
-    /// What a mistake costs on a row of each class.
-    pub costs: &'a [f32],
     pub tolerance: f32,
     pub max_passes: usize,
     pub seed: u64,
@@ -36,7 +41,8 @@ impl Problem<'_> {
         let mut weights = vec![[0.0; LANES]; self.width];
         let mut biases = [0.0; LANES];
         let mut duals = vec![[0.0f32; LANES]; self.rows.len()];
-        let squared_length = |row: &SparseRow| row.iter().map(|(_, x)| x * x).sum::<f32>() + 1.0;
+        let squared_length =
+            |row: &Row<'_>| row.features.iter().map(|(_, x)| x * x).sum::<f32>() + 1.0;
         let squared_lengths: Vec<f32> = self.rows.iter().map(squared_length).collect();
 
         let mut random = Pcg64Mcg::seed_from_u64(self.seed);
@@ -48,9 +54,13 @@ impl Problem<'_> {
             let (mut highest, mut lowest) = ([0.0f32; LANES], [0.0f32; LANES]);
             active.shuffle(&mut random);
             active.retain(|&index| {
-                let (row, class) = (&self.rows[index], self.classes[index]);
+                let Row {
+                    features: row,
+                    class,
+                    cost,
+                } = self.rows[index];
                 let dual = &mut duals[index];
-                let ridge = 0.5 / self.costs[class];
+                let ridge = 0.5 / cost;
                 let signs = positive.map(|positive| if class == positive { 1.0 } else { -1.0 });
                 let products = row.dot(&weights);
                 let gradients: [f32; LANES] = from_fn(|lane| {

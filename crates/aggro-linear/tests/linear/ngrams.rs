@@ -1,5 +1,6 @@
 //! The extractor against a naive count.
 
+use aggro_learn::Targets;
 use aggro_linear::{Block, Frequency, NgramBlock, NgramShape, Sequences, SparseRow, Task};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -34,7 +35,7 @@ proptest! {
         order in 1..=8usize,
         keep in 1..60usize,
     ) {
-        let task = Task::new(&[0, 1, 0, 1, 0, 1], 2, 3, 0).unwrap();
+        let task = Task::new(&Targets::new([0, 1, 0, 1, 0, 1], 2).unwrap(), 3, 0).unwrap();
         let block = select(&documents, &task, NgramShape::new(order, keep, Frequency::Logarithmic));
         let table = block.table();
         let kept: BTreeSet<&[u32]> = (0..table.len()).map(|column| table.symbols(column)).collect();
@@ -45,7 +46,7 @@ proptest! {
         for (index, document) in documents.iter().enumerate() {
             let (mut scored, mut trained) = (SparseRow::default(), SparseRow::default());
             table.encode(&sequences(document), 7, &mut scored);
-            block.append(task.folds(), index, 7, &mut trained);
+            block.append(task.folds().count(), index, 7, &mut trained);
             prop_assert_eq!(&scored, &trained);
 
             let found: BTreeSet<_> = scored.iter().map(|(column, _)| table.symbols(column - 7)).collect();
@@ -59,7 +60,7 @@ proptest! {
 #[test]
 fn repeats_count_logarithmically_or_not_at_all() {
     let documents = [1, 2, 1, 2].map(|symbol| vec![vec![symbol]]);
-    let task = Task::new(&[0, 1, 0, 1], 2, 2, 0).unwrap();
+    let task = Task::new(&Targets::new([0, 1, 0, 1], 2).unwrap(), 2, 0).unwrap();
     for (frequency, ratio) in [
         (Frequency::Presence, 1.0),
         (Frequency::Logarithmic, 1.0 + 3f32.ln()),
@@ -75,14 +76,14 @@ fn repeats_count_logarithmically_or_not_at_all() {
 #[test]
 fn a_view_selects_nothing_from_the_fold_that_it_holds_out() {
     let documents = [0, 1, 2, 3, 4, 5].map(|symbol| vec![vec![symbol; 3]]);
-    let task = Task::new(&[0, 1, 0, 1, 0, 1], 2, 3, 0).unwrap();
+    let task = Task::new(&Targets::new([0, 1, 0, 1, 0, 1], 2).unwrap(), 3, 0).unwrap();
     let block = select(
         &documents,
         &task,
         NgramShape::new(1, 99, Frequency::Presence),
     );
-    for (document, &fold) in task.fold_of().iter().enumerate() {
-        for view in 0..=task.folds() {
+    for (document, &fold) in task.folds().fold_of().iter().enumerate() {
+        for view in 0..=task.folds().count() {
             let mut row = SparseRow::default();
             block.append(view, document, 0, &mut row);
             assert_eq!(row.iter().len(), usize::from(view != fold));

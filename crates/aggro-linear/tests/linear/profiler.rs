@@ -1,6 +1,7 @@
 //! The n-gram profiler, from raw text to probabilities.
 
-use aggro_linear::{Error, NgramGroup, NgramModel, NgramSettings, Unit, strongest};
+use aggro_learn::{Context, Error, Examples, Targets, argmax};
+use aggro_linear::{NgramGroup, NgramModel, NgramSettings, Unit};
 use aggro_progress::Progress;
 use aggro_store::{Reader, Stored, Writer, from_bytes, to_bytes};
 use aggro_text::Document;
@@ -24,7 +25,8 @@ fn fit(settings: &NgramSettings, rows: &[(impl AsRef<str>, usize)]) -> Result<Ng
         .map(|(text, class)| (Document::Tweet(text.as_ref()), *class))
         .unzip();
     let class_count = classes.iter().max().map_or(0, |class| class + 1);
-    settings.fit(&documents, &classes, class_count, &Progress::default())
+    let examples = Examples::new(documents, classes, class_count)?;
+    Ok(settings.fit(&examples, &Context::default())?.model)
 }
 
 fn small_model() -> NgramModel {
@@ -49,7 +51,7 @@ fn random_rows(count: usize, shares: &[usize], signal: f64, seed: u64) -> Vec<(S
 
 fn predict(model: &NgramModel, text: &str) -> (usize, f32) {
     let probabilities = model.probabilities(Document::Tweet(text));
-    let class = strongest(&probabilities, 1)[0];
+    let class = argmax(&probabilities);
     (class, probabilities[class])
 }
 
@@ -236,13 +238,13 @@ fn a_file_whose_parts_disagree_is_refused() {
 fn unusable_training_sets_get_an_error_that_names_the_cause() {
     let settings = NgramSettings::default();
     let error = |rows: &[(&str, usize)]| fit(&settings, rows).unwrap_err();
-    assert!(matches!(
-        error(&TWEETS[..4]),
-        Error::ClassCount { class_count: 1 }
-    ));
+    assert!(matches!(error(&TWEETS[..4]), Error::Classes));
     assert!(matches!(
         error(&TWEETS[..5]),
-        Error::SmallClass { class: 1, rows: 1 }
+        Error::Setting {
+            name: "each class",
+            ..
+        }
     ));
     assert!(matches!(
         error(&[("", 0), (" ", 0), ("", 1), ("", 1)]),
@@ -250,18 +252,16 @@ fn unusable_training_sets_get_an_error_that_names_the_cause() {
     ));
 
     let documents = [Document::Tweet("hola"); 4];
-    let error = |classes| settings.fit(&documents, classes, 2, &Progress::default());
+    let error = |classes: &[usize]| Examples::new(documents, classes, 2);
     assert!(matches!(
         error(&[0, 1]),
-        Err(Error::LengthMismatch {
-            documents: 4,
-            labels: 2
+        Err(Error::Unpaired {
+            examples: 4,
+            given: 2,
+            ..
         })
     ));
-    assert!(matches!(
-        error(&[0, 1, 0, 2]),
-        Err(Error::UnknownClass { class: 2, .. })
-    ));
+    assert!(matches!(error(&[0, 1, 0, 2]), Err(Error::Classes)));
 }
 
 #[test]
@@ -287,6 +287,36 @@ fn absurd_settings_are_refused_by_name() {
 fn the_progress_callback_can_cancel() {
     let progress = Progress::new(|_| ControlFlow::Break(()));
     let documents = TWEETS.map(|(text, _)| Document::Tweet(text));
-    let result = NgramSettings::default().fit(&documents, &TWEETS.map(|row| row.1), 2, &progress);
+    let examples = Examples::new(documents, TWEETS.map(|row| row.1), 2).unwrap();
+    let result =
+        NgramSettings::default().fit(&examples, &Context::default().with_progress(progress));
     assert!(matches!(result, Err(Error::Cancelled(_))));
+}
+
+#[test]
+fn a_category_is_learned_where_it_is_known_and_survives_the_file() {
+    // The third kind of row has the category, but two in three of them do not say so.
+    let rows = random_rows(600, &[1, 1, 1], 0.4, 1);
+    let shares = (rows.iter().enumerate())
+        .map(|(row, &(_, kind))| (kind < 2 || row % 9 == 2).then_some(f32::from(kind == 2)));
+    let targets = Targets::new(rows.iter().map(|row| row.1.min(1)).collect::<Vec<_>>(), 2);
+    let targets = targets.unwrap().with_category(shares.collect()).unwrap();
+    let documents: Vec<_> = rows.iter().map(|row| Document::Tweet(&row.0)).collect();
+    let examples = Examples::of(documents, targets).unwrap();
+    let model = NgramSettings::default()
+        .fit(&examples, &Context::default())
+        .unwrap()
+        .model;
+
+    let is_right = |(text, kind): &&(String, usize)| {
+        (model.probabilities(Document::Tweet(text))[2] > 0.5) == (*kind == 2)
+    };
+    assert!(
+        random_rows(300, &[1, 1, 1], 0.4, 2)
+            .iter()
+            .filter(is_right)
+            .count()
+            > 280
+    );
+    assert!(from_bytes::<NgramModel>(&to_bytes(&model).unwrap()).unwrap() == model);
 }

@@ -7,7 +7,7 @@ use aggro_text::Document;
 
 /// The n-gram SVMs of one view of the training set.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Readers {
+pub(crate) struct Members {
     /// Knows every class.
     pub general: NgramModel,
     /// Knows every class, and reads no retweets. None if the training feeds have next to none.
@@ -17,7 +17,7 @@ pub(crate) struct Readers {
     pub specialist: Option<NgramModel>,
 }
 
-pub(crate) struct Reading {
+pub(crate) struct MemberScores {
     pub statistics: Statistics,
     /// The general SVM's log-probability of each class, up to a constant.
     pub scores: Vec<f32>,
@@ -27,10 +27,10 @@ pub(crate) struct Reading {
     pub specialist: f32,
 }
 
-impl Readers {
-    pub fn read(&self, tweets: &[String]) -> Reading {
+impl Members {
+    pub fn read(&self, tweets: &[String]) -> MemberScores {
         let document = Document::Feed(tweets);
-        Reading {
+        MemberScores {
             statistics: statistics::measure(tweets),
             scores: self.general.scores(document),
             own: (self.own.as_ref())
