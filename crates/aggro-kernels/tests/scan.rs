@@ -254,7 +254,8 @@ proptest! {
             for (&value, exact) in output.iter().zip(&exact) {
                 prop_assert!((f64::from(value) - exact).abs() < 2e-5, "{set:?}: {value} for {exact}");
             }
-            let gradients = scan.backward(&case.source, &case.batch, &case.of_output);
+            let steps = scan.forward_keeping(&case.source, &case.batch).1;
+            let gradients = scan.backward_from(steps, &case.source, &case.batch, &case.of_output);
             let slope = dot(&widen(&gradients.source), &changes.0) + dot(&widen(&gradients.recurrent), &changes.1);
             let error = (slope - exact_slope).abs();
             prop_assert!(error < 1e-3 + 1e-4 * exact_slope.abs(), "{set:?}: {slope} for {exact_slope}");

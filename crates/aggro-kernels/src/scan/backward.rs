@@ -4,22 +4,23 @@ use fearless_simd::prelude::*;
 
 use super::forward::{Forward, Pass};
 use super::group::Group;
-use super::step::{Carried, Step};
+use super::layer::Cell;
+use super::step::{Carried, Step, flushed};
 use super::tape::Tape;
-use super::{Cell, Gradients, gru, lstm};
+use super::{gru, lstm};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
 
 /// Tokens in one product for the weights' gradient, so that its operands stay in the cache.
 const TOKEN_BLOCK: usize = 96;
 
-/// Zeroes a gradient that has faded away, before it turns subnormal and slows the processor.
-#[inline(always)]
-pub(super) fn flushed<S: Simd>(simd: S, gradient: S::f32s) -> S::f32s {
-    gradient
-        .abs()
-        .simd_lt(1e-20)
-        .select(S::f32s::splat(simd, 0.0), gradient)
+/// The gradients of a scan's two inputs, each in that input's shape.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gradients {
+    /// Of the projected rows or the input weights.
+    pub source: Vec<f32>,
+    /// Of the recurrent weights.
+    pub recurrent: Vec<f32>,
 }
 
 /// One group's gradients in one direction, padded.

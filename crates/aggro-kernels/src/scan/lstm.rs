@@ -2,8 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::backward::flushed;
-use super::step::Step;
+use super::step::{Step, flushed};
 use super::weights::Weights;
 use crate::activation::{sigmoid, sigmoid_slope, tanh, tanh_slope};
 use crate::matmul::{Left, multiply_add};

@@ -12,12 +12,12 @@ mod step;
 mod tape;
 mod weights;
 
-use std::ptr;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
+pub use self::backward::Gradients;
 pub use self::batch::{Batch, Features, Purpose};
 use self::forward::{Forward, Pass};
 use self::group::Group;
@@ -42,19 +42,12 @@ pub struct Scan {
     layer: Layer,
     recurrent: Vec<Matrix>,
     rounded: OnceLock<Vec<Matrix>>,
-    /// The latest batch for [`Purpose::Learning`], until its backward pass: its address and groups.
-    kept: Mutex<(usize, Vec<Forward>)>,
     instructions: InstructionSet,
 }
 
-/// The gradients of a scan's two inputs, each in that input's shape.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gradients {
-    /// Of the projected rows or the input weights.
-    pub source: Vec<f32>,
-    /// Of the recurrent weights.
-    pub recurrent: Vec<f32>,
-}
+/// The steps of a forward pass, which spare its backward pass from repeating them.
+#[derive(Debug, Default)]
+pub struct Steps(Vec<Forward>);
 
 impl Scan {
     /// Packs the recurrent weights: `hidden` rows of [`Layer::gate_width`] values.
@@ -65,7 +58,6 @@ impl Scan {
             layer,
             recurrent,
             rounded: OnceLock::new(),
-            kept: Mutex::default(),
             instructions: InstructionSet::best(),
         }
     }
@@ -81,6 +73,11 @@ impl Scan {
 
     /// Gives a row of [`Layer::output_width`] values for each sequence.
     pub fn forward(&self, source: &[f32], batch: &Batch) -> Vec<f32> {
+        self.forward_keeping(source, batch).0
+    }
+
+    /// Also gives the steps of a batch for [`Purpose::Learning`], unless they are too many.
+    pub fn forward_keeping(&self, source: &[f32], batch: &Batch) -> (Vec<f32>, Steps) {
         let (mut pass, groups) = (self.pass(source, batch), Group::split(batch));
         // Dropout scales a state beyond what 16 bits have room for.
         let may_round = batch.purpose == Purpose::Scoring && batch.state_masks.is_none();
@@ -95,7 +92,11 @@ impl Scan {
             }
             forward
         };
-        let forwards: Vec<_> = groups.par_iter().map(run).collect();
+        // One short text must not start rayon's threads.
+        let forwards: Vec<_> = match groups.len() {
+            0 | 1 => groups.iter().map(run).collect(),
+            _ => groups.par_iter().map(run).collect(),
+        };
 
         let width = self.layer.output_width();
         let mut output = vec![0.0; batch.len() * width];
@@ -104,18 +105,28 @@ impl Scan {
                 output[index * width..][..width].copy_from_slice(row);
             }
         }
-        *self.kept() = (
-            ptr::from_ref(batch).addr(),
-            if keeps_steps { forwards } else { Vec::new() },
-        );
-        output
+        (
+            output,
+            Steps(if keeps_steps { forwards } else { Vec::new() }),
+        )
     }
 
     /// Gives the inputs' gradients from that of [`forward`](Self::forward)'s result.
     ///
-    /// Unless the steps were kept, it repeats the forward pass a few sequences at a time, so that
+    /// It repeats the forward pass a few sequences at a time, so that
     /// they are still in the cache when it walks back, and a large batch's are never all in memory.
     pub fn backward(&self, source: &[f32], batch: &Batch, of_output: &[f32]) -> Gradients {
+        self.backward_from(Steps::default(), source, batch, of_output)
+    }
+
+    /// The same, from the `steps` that a forward pass kept of this very source and batch.
+    pub fn backward_from(
+        &self,
+        steps: Steps,
+        source: &[f32],
+        batch: &Batch,
+        of_output: &[f32],
+    ) -> Gradients {
         assert_eq!(of_output.len(), batch.len() * self.layer.output_width());
         let (pass, groups) = (self.pass(source, batch), Group::split(batch));
         let level = self.instructions.0;
@@ -124,12 +135,7 @@ impl Scan {
             .iter()
             .map(|weights| weights.transposed(self.layer.units()))
             .collect();
-        let (owner, kept) = std::mem::take(&mut *self.kept());
-        let is_ours = owner == ptr::from_ref(batch).addr();
-        let mut kept: Vec<_> = kept
-            .into_iter()
-            .map(|forward| is_ours.then_some(forward))
-            .collect();
+        let mut kept: Vec<_> = steps.0.into_iter().map(Some).collect();
         kept.resize_with(groups.len(), || None);
         let walk_back = |(group, kept): (_, Option<Forward>)| {
             let forward = kept.unwrap_or_else(|| self.run(&pass, group, true));
@@ -145,10 +151,6 @@ impl Scan {
             dispatch!(level, _ => pass.accumulate(group, contributions, &mut total));
         }
         total
-    }
-
-    fn kept(&self) -> MutexGuard<'_, (usize, Vec<Forward>)> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn rounded(&self) -> &[Matrix] {

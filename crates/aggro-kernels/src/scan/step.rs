@@ -1,6 +1,8 @@
 //! What a cell reads and writes in one step.
 
-use super::Layer;
+use fearless_simd::prelude::*;
+
+use super::layer::Layer;
 use super::tape::Tape;
 use crate::matrix::Matrix;
 
@@ -31,4 +33,13 @@ pub(super) struct Step<'a, W> {
     pub carried: &'a mut Carried,
     /// The recurrent weights, transposed in the backward pass.
     pub weights: W,
+}
+
+/// Zeroes a gradient that has faded away, before it turns subnormal and slows the processor.
+#[inline(always)]
+pub(super) fn flushed<S: Simd>(simd: S, gradient: S::f32s) -> S::f32s {
+    gradient
+        .abs()
+        .simd_lt(1e-20)
+        .select(S::f32s::splat(simd, 0.0), gradient)
 }

@@ -44,41 +44,62 @@ pub struct Weights {
     columns: usize,
     /// Their bands, one under the other, each of `depth` rows.
     panels: Matrix,
+    is_parallel: bool,
 }
 
 impl Weights {
     /// From rows of `columns` values.
     pub fn new(set: InstructionSet, values: &[f32], columns: usize) -> Self {
+        Self::from_rows(set, values, columns, true)
+    }
+
+    /// Like [`new`](Self::new), but neither packing nor any product touches rayon, so that a small
+    /// job does not start its threads.
+    pub fn serial(set: InstructionSet, values: &[f32], columns: usize) -> Self {
+        Self::from_rows(set, values, columns, false)
+    }
+
+    fn from_rows(set: InstructionSet, values: &[f32], columns: usize, is_parallel: bool) -> Self {
         let depth = values.len() / columns;
-        Self::packed(set, depth, columns, |first, width, panel| {
+        Self::packed(set, [depth, columns], is_parallel, |first, width, panel| {
             dispatch!(set.0, simd => copy(simd, [depth, width], (&values[first..], columns), (panel, band(simd))));
         })
     }
 
     /// From a row of `depth` values for each column, which is how PyTorch keeps a layer.
     pub fn transposed(set: InstructionSet, values: &[f32], depth: usize) -> Self {
-        Self::packed(set, depth, values.len() / depth, |first, width, panel| {
-            dispatch!(set.0, simd => transpose(simd, [width, depth], (&values[first * depth..], depth), (panel, band(simd))));
-        })
+        Self::packed(
+            set,
+            [depth, values.len() / depth],
+            true,
+            |first, width, panel| {
+                dispatch!(set.0, simd => transpose(simd, [width, depth], (&values[first * depth..], depth), (panel, band(simd))));
+            },
+        )
     }
 
     fn packed(
         set: InstructionSet,
-        depth: usize,
-        columns: usize,
+        [depth, columns]: [usize; 2],
+        is_parallel: bool,
         fill: impl Fn(usize, usize, &mut [f32]) + Sync,
     ) -> Self {
         let band = dispatch!(set.0, simd => band(simd));
         let rows = columns.div_ceil(band) * depth;
         let mut panels = Matrix::with_stride(rows, band, band);
-        let each = panels.at_mut(0, 0)[..rows * band].par_chunks_mut(depth * band);
-        each.enumerate()
-            .for_each(|(index, rows)| fill(index * band, band.min(columns - index * band), rows));
+        let all = &mut panels.at_mut(0, 0)[..rows * band];
+        let fill = |(index, rows)| fill(index * band, band.min(columns - index * band), rows);
+        if is_parallel {
+            all.par_chunks_mut(depth * band).enumerate().for_each(fill);
+        } else {
+            all.chunks_mut(depth * band).enumerate().for_each(fill);
+        }
         Self {
             set,
             depth,
             columns,
             panels,
+            is_parallel,
         }
     }
 
@@ -101,12 +122,18 @@ impl Weights {
             left.len().is_multiple_of(depth) && bias.is_none_or(|bias| bias.len() == self.columns)
         );
         let rows = left.len() / depth;
+        let mut output = vec![0.0; rows * self.columns];
+        if !self.is_parallel {
+            let outputs = output.chunks_mut(BLOCK_ROWS * self.columns);
+            let blocks = left.chunks(BLOCK_ROWS * depth).zip(outputs);
+            blocks.for_each(|(left, output)| block(left, output));
+            return output;
+        }
         let blocks = rows
             .div_ceil(BLOCK_ROWS)
             .max(1)
             .next_multiple_of(rayon::current_num_threads());
         let block_rows = rows.div_ceil(blocks).max(1).next_multiple_of(STRIP_ROWS);
-        let mut output = vec![0.0; rows * self.columns];
         let blocks = left
             .par_chunks(block_rows * depth)
             .zip(output.par_chunks_mut(block_rows * self.columns));
