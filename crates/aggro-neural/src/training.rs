@@ -243,16 +243,13 @@ impl Training<'_> {
         loss: &Loss<'_>,
         network: &O::Network,
     ) -> f32 {
-        let batch_loss = |examples| {
-            let logits = objective.logits(network, examples, None);
-            f64::from(values(loss.sum(logits, examples))[0])
-        };
-        let total: f64 = self
-            .split
-            .test
-            .chunks(VALIDATION_BATCH)
-            .map(batch_loss)
-            .sum();
+        let (mut total, most) = (0.0, self.schedule.pass_length);
+        for batch in self.split.test.chunks(VALIDATION_BATCH) {
+            for examples in passes(batch, most, |example| objective.length(example)) {
+                let logits = objective.logits(network, examples, None);
+                total += f64::from(values(loss.sum(logits, examples))[0]);
+            }
+        }
         (total / self.split.test.len().max(1) as f64) as f32
     }
 }

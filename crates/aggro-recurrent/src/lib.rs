@@ -1,4 +1,5 @@
-//! Two recurrent networks on burn, each layer one fused operation.
+//! Two recurrent networks. They score on the SIMD kernels in every build, and train on burn with a
+//! backend (`cpu`, `ndarray` or `wgpu`), each layer one fused operation.
 //!
 //! - [`BiGruSettings`] trains the bidirectional GRU of Garrido-Espinosa et al. (2020), which tells
 //!   whether a tweet is aggressive, with author profiles as an optional second input.
@@ -6,25 +7,41 @@
 //!   Neural Network Approach for Bots and Gender Profiling" (PAN 2019).
 //!
 //! ```
-//! use aggro_progress::Progress;
-//! use aggro_recurrent::BiGruSettings;
+//! use aggro_learn::{Context, Examples};
+//! use aggro_recurrent::{BiGruInputs, BiGruSettings, Device};
+//! use aggro_text::Document;
 //!
-//! let texts = ["eres un inútil", "qué bonito día", "cállate inútil", "bonito perro"].repeat(10);
-//! let classes = [1, 0, 1, 0].repeat(10);
-//! let model = BiGruSettings::default().fit(&texts, &classes, 2, None, &[], &Progress::default())?;
-//! assert!(model.probabilities(&["vaya inútil"])[0][1] > 0.5);
+//! # if !cfg!(feature = "cpu") { return Ok(()); }
+//! let texts = ["eres un inútil", "qué bonito día", "cállate inútil", "bonito perro"];
+//! let examples = Examples::new(texts.map(Document::Tweet).repeat(10), [1, 0].repeat(20), 2)?;
+//! let (inputs, context) = (BiGruInputs::default(), Context::seeded(7));
+//! let model = BiGruSettings::default().fit(&examples, inputs, Device::Cpu, &context)?.model;
+//! let scores = model.scores(&[Document::Tweet("vaya inútil")]);
+//! assert!(scores[0][1] > scores[0][0]);
 //! # Ok::<(), aggro_recurrent::Error>(())
 //! ```
 
+// Part of what builds a model is called only by training.
+#![cfg_attr(not(feature = "burn"), allow(dead_code))]
+
 mod bigru;
 mod hierarchical;
+mod layers;
+mod parameters;
+#[cfg(feature = "burn")]
 mod recurrence;
-#[cfg(test)]
+#[cfg(all(test, feature = "burn"))]
 mod reference;
+#[cfg(feature = "burn")]
 mod scan;
+mod scoring;
+#[cfg(feature = "burn")]
+mod training;
 mod word_vector;
 
-pub use aggro_neural::{Device, Error, HeldOut};
-pub use bigru::{BiGruModel, BiGruSettings, Unit};
+pub use aggro_neural::{Device, Error};
+pub use bigru::{BiGruInputs, BiGruModel, BiGruSettings, Unit, learn_subwords};
 pub use hierarchical::{HierarchicalModel, HierarchicalSettings};
+#[cfg(feature = "burn")]
+#[doc(hidden)]
 pub use recurrence::Recurrence;

@@ -1,14 +1,12 @@
-//! A recurrent layer's weights as a burn module.
+//! A recurrent layer's weights as a burn module, for training.
 
-use std::sync::Arc;
-
-use aggro_kernels::{Batch, Features, Layer, Purpose};
-use aggro_neural::{Random, matrix};
+use aggro_kernels::transformer::{Activation, Weights, weight_gradient};
+use aggro_kernels::{Batch, InstructionSet, Layer};
+use aggro_neural::{Function, Input, Kernel, Random, is_in_memory};
 use burn::module::Param;
 use burn::prelude::*;
-use rustc_hash::FxHashMap;
 
-use crate::scan::{Packed, Plan, scan};
+use crate::scan::FusedScan;
 
 /// A GRU or LSTM layer that runs as one fused operation, on sequences of any lengths.
 #[derive(Module, Debug)]
@@ -18,9 +16,6 @@ pub struct Recurrence {
     recurrent: Param<Tensor<2>>,
     #[module(skip)]
     pub(crate) layer: Layer,
-    /// Kept between calls once the weights no longer change.
-    #[module(skip)]
-    packed: Option<Packed>,
 }
 
 impl Recurrence {
@@ -30,55 +25,51 @@ impl Recurrence {
             input: random.weights(inputs, layer.gate_width(), device),
             recurrent: random.weights(layer.hidden, layer.gate_width(), device),
             layer,
-            packed: None,
         }
     }
 
-    /// Promises that the weights are final, which lets it score in 16-bit arithmetic.
-    pub(crate) fn settle(&mut self) {
-        self.packed = Some(Packed::default());
-    }
-
-    /// The gate inputs of each row of inputs.
-    pub fn project(&self, rows: Tensor<2>) -> Tensor<2> {
-        rows.matmul(self.input.val())
-    }
-
-    /// Reads tokens that name rows from [`project`](Self::project).
-    pub fn read_projected(&self, projected: Tensor<2>, mut batch: Batch) -> Tensor<2> {
-        let recurrent = self.recurrent.val();
-        batch.purpose = match self.packed {
-            _ if recurrent.is_require_grad() => Purpose::Learning,
-            Some(_) => Purpose::Scoring,
-            None => Purpose::Unknown,
+    /// Reads tokens that name `rows` of inputs, each of which is projected once.
+    pub fn read_rows(&self, rows: Tensor<2>, batch: Batch) -> Tensor<2> {
+        let projected = if is_in_memory(&rows) {
+            Product.apply([rows, self.input.val()])
+        } else {
+            rows.matmul(self.input.val())
         };
-        let plan = Plan {
-            layer: self.layer,
-            batch: Arc::new(batch),
-            packed: self.packed.clone().unwrap_or_default(),
-        };
-        scan(projected, recurrent, plan)
-    }
-
-    /// Reads tokens that name rows of `features`. Without dropout, equal tokens share a projection.
-    pub(crate) fn read_distinct(&self, features: &Features, mut batch: Batch) -> Tensor<2> {
-        let width = features.width;
-        let (mut numbers, mut rows) = (FxHashMap::default(), Vec::new());
-        for token in batch.tokens_mut() {
-            *token = *numbers.entry(*token).or_insert_with(|| {
-                rows.extend_from_slice(&features.table[*token as usize * width..][..width]);
-                (rows.len() / width - 1) as u32
-            });
-        }
-        self.read_projected(
-            self.project(matrix(rows, width, &self.input.device())),
-            batch,
-        )
+        FusedScan::new(self.layer, batch).apply([projected, self.recurrent.val()])
     }
 
     /// Reads tokens that name rows of the batch's own features.
     pub fn read_features(&self, batch: Batch) -> Tensor<2> {
-        self.read_projected(self.input.val(), batch)
+        FusedScan::new(self.layer, batch).apply([self.input.val(), self.recurrent.val()])
+    }
+}
+
+/// A matrix product that, unlike burn's, uses every thread and gives the same on any number.
+#[derive(Clone, Debug)]
+struct Product;
+
+impl Kernel<2> for Product {
+    fn forward(&self, [left, right]: [Input<'_>; 2], _: Option<&mut Vec<f32>>) -> Vec<f32> {
+        let right = Weights::new(InstructionSet::best(), right.values, right.columns);
+        right.multiply(left.values, None, Activation::Identity)
+    }
+
+    fn backward(
+        &self,
+        [left, right]: [Input<'_>; 2],
+        _: &[f32],
+        gradient: &[f32],
+        [left_wanted, _]: [bool; 2],
+    ) -> [Vec<f32>; 2] {
+        let set = InstructionSet::best();
+        let left_gradient = left_wanted.then(|| {
+            let transposed = Weights::transposed(set, right.values, right.columns);
+            transposed.multiply(gradient, None, Activation::Identity)
+        });
+        [
+            left_gradient.unwrap_or_default(),
+            weight_gradient(set, gradient, left.values, left.rows),
+        ]
     }
 }
 

@@ -1,18 +1,21 @@
 //! Both networks against PyTorch's logits and gradients, from `scripts/reference/recurrent.py`.
+//! What scores without burn is held to the same logits as what trains.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use aggro_kernels::Features;
-use aggro_neural::{Random, Targets, assign_weights, matrix, values};
+use aggro_learn::Targets;
+use aggro_neural::{Loss, Random, assign_weights, matrix, values};
 use burn::module::{ModuleVisitor, Param};
 use burn::prelude::*;
 use burn::tensor::Gradients;
 use serde::Deserialize;
 
-use crate::HierarchicalSettings;
-use crate::bigru::network::{BiGru, Sizes};
-use crate::hierarchical::network::Hierarchy;
+use crate::bigru::architecture::Sizes;
+use crate::bigru::training::module::BiGru;
+use crate::hierarchical::training::module::Hierarchy;
+use crate::layers::features;
+use crate::parameters::{Layout, Parameters};
+use crate::{HierarchicalSettings, bigru, hierarchical};
 
 const VECTOR: usize = 4;
 const HIDDEN: usize = 5;
@@ -68,14 +71,34 @@ impl Case {
         let logits = logits(&network);
         assert_close(&values(logits.clone()), &self.logits, "logits");
 
-        let targets = Targets::new(4, &[0, 1, 2, 0], CLASSES, 0.0).unwrap();
-        let gradients = targets.loss(logits, &[0, 1, 2, 3]).backward();
+        let targets = Targets::new([0, 1, 2, 0], CLASSES).unwrap();
+        let gradients = Loss::new(&targets, 0.0)
+            .sum(logits, &[0, 1, 2, 3])
+            .backward();
         let mut collected = Collect(&gradients, Vec::new());
         network.visit(&mut collected);
         for (name, gradient) in names.iter().zip(collected.1) {
             assert_close(&gradient, &self.gradients[name], name);
         }
         gradients
+    }
+
+    fn parameters(&self, mut layout: Layout) -> Parameters {
+        layout.sort();
+        let sizes = self
+            .weights
+            .iter()
+            .map(|(name, values)| (name.clone(), values.len()));
+        assert_eq!(layout, sizes.collect::<Layout>());
+        Parameters(self.weights.clone())
+    }
+
+    /// Scoring multiplies the states in 16 bits.
+    fn check_scoring(&self, logits: &[f32]) {
+        assert_eq!(logits.len(), self.logits.len());
+        for (ours, theirs) in logits.iter().zip(&self.logits) {
+            assert!((ours - theirs).abs() < 8e-5, "{ours} for {theirs}");
+        }
     }
 
     fn check_hierarchy(self, settings: HierarchicalSettings) {
@@ -85,21 +108,26 @@ impl Case {
             ..settings
         };
         let network = Hierarchy::new(
-            &settings,
+            settings.architecture(),
             VECTOR + 1,
             CLASSES,
             &mut Random::new(0),
             &cpu().autodiff(),
         );
-        let features = Features {
-            table: Arc::new(self.table.clone()),
-            width: VECTOR + 1,
-            masks: None,
-        };
+        let features = features(self.table.clone(), VECTOR + 1);
         let feeds: Vec<&[u32]> = self.sequences.iter().map(Vec::as_slice).collect();
         self.check(network, |network| {
             network.logits(&settings, &features, &feeds, None)
         });
+
+        use hierarchical::network::Network;
+        let parameters = self.parameters(Network::layout(
+            settings.architecture(),
+            VECTOR + 1,
+            CLASSES,
+        ));
+        let network = Network::new(settings.architecture(), parameters);
+        self.check_scoring(&network.logits(&features, &feeds, crate::Device::Cpu));
     }
 }
 
@@ -107,23 +135,26 @@ impl Case {
 fn the_bigru_matches_pytorch() {
     let (case, device) = (Case::named("bigru"), cpu().autodiff());
     let sizes = Sizes {
-        vector: VECTOR,
+        inputs: VECTOR + 1,
         hidden: HIDDEN,
         profile_features: 2,
-        classes: CLASSES,
+        outputs: CLASSES,
     };
     let table = matrix(case.table.clone(), VECTOR + 1, &device).require_grad();
     let gradients = case.check(BiGru::new(sizes, &mut Random::new(0), &device), |network| {
         let batch = case.sequences.iter().map(Vec::as_slice).collect();
-        network.logits(
-            network.gru.project(table.clone()),
-            batch,
-            case.profiles.clone(),
-            |dense| dense,
-        )
+        network.logits(table.clone(), batch, case.profiles.clone(), |dense| dense)
     });
-    let of_vectors = table.grad(&gradients).unwrap().narrow(1, 0, VECTOR);
-    assert_close(&values(of_vectors), &case.table_gradient, "vectors");
+    let gradient = table.grad(&gradients).unwrap().narrow(1, 0, VECTOR);
+    assert_close(&values(gradient), &case.table_gradient, "vectors");
+
+    use bigru::network::Network;
+    let network = Network::new(sizes, case.parameters(Network::layout(sizes)));
+    let batch = case.sequences.iter().map(Vec::as_slice).collect();
+    let states = network
+        .gru
+        .read_projected(&network.gru.project(&case.table), batch);
+    case.check_scoring(network.logits(states, &case.profiles).as_ref());
 }
 
 #[test]

@@ -3,14 +3,16 @@
 
 #![cfg(any(feature = "ndarray", feature = "wgpu"))]
 
+mod support;
+
 use aggro_embeddings::Vectors;
-use aggro_neural::{Random, most_likely};
-use aggro_progress::Progress;
+use aggro_learn::{Context, argmax};
+use aggro_neural::Random;
 use aggro_recurrent::{BiGruModel, BiGruSettings, Device, HierarchicalModel, HierarchicalSettings};
 use aggro_store::{from_bytes, to_bytes};
-use aggro_text::Document;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use support::*;
 
 const FILLERS: [&str; 8] = ["hoy", "el", "perro", "mira", "casa", "que", "otra", "vez"];
 
@@ -72,15 +74,11 @@ fn feeds(count: usize, seed: u64) -> Vec<Vec<String>> {
     classes(count).into_iter().map(feed).collect()
 }
 
-fn documents(feeds: &[Vec<String>]) -> Vec<Document<'_>> {
-    feeds.iter().map(|feed| Document::Feed(feed)).collect()
-}
-
 /// Rows past `labelled` have no right answer.
 fn assert_learned(scores: &[Vec<f32>], labelled: usize, device: Device) {
     for (row, class) in scores.iter().zip(classes(labelled)) {
         assert!(
-            most_likely(row) == class && row[class] > 0.8,
+            argmax(row) == class && row[class] > 0.8,
             "{device}: {row:?} for class {class}"
         );
     }
@@ -96,15 +94,6 @@ fn assert_same(found: &[Vec<f32>], expected: &[Vec<f32>], from: Device, to: Devi
     }
 }
 
-/// Each thread scores batches of its own, so they all use the device at once.
-fn on_four_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(4)
-        .build()
-        .unwrap()
-        .install(work)
-}
-
 #[test]
 fn a_bigru_learns_on_each_device_and_its_file_scores_the_same_on_all() {
     let (training, unseen) = (tweets(64, 2), tweets(500, 3));
@@ -118,37 +107,26 @@ fn a_bigru_learns_on_each_device_and_its_file_scores_the_same_on_all() {
         let mut settings = BiGruSettings::default();
         (settings.hidden, settings.epochs, settings.batch_size) = (12, 20, 16);
         (settings.learning_rate, settings.validation_share) = (0.02, 0.25);
-        settings.device = device;
+        let examples = examples(as_tweets(&training), &classes(64));
         let model = settings
-            .fit(
-                &training,
-                &classes(64),
-                2,
-                Some(&vectors()),
-                &[],
-                &Progress::default(),
-            )
-            .unwrap();
-        let scores = model.probabilities(&unseen);
+            .fit(&examples, given(&vectors()), device, &Context::default())
+            .unwrap()
+            .model;
+        let scores = of_texts(&model, &unseen);
         assert_learned(&scores, 500, device);
 
         let file = to_bytes(&model).unwrap();
         for other in devices() {
             let loaded = from_bytes::<BiGruModel>(&file).unwrap().on(other).unwrap();
             assert_same(
-                &on_four_threads(|| loaded.probabilities(&unseen)),
+                &on_threads(4, || of_texts(&loaded, &unseen)),
                 &scores,
                 device,
                 other,
             );
+            assert_same(&of_texts(&loaded, &[""]), &scores[500..501], device, other);
             assert_same(
-                &loaded.probabilities(&[""]),
-                &scores[500..501],
-                device,
-                other,
-            );
-            assert_same(
-                &model.clone().on(other).unwrap().probabilities(&unseen[..9]),
+                &of_texts(&model.clone().on(other).unwrap(), &unseen[..9]),
                 &scores[..9],
                 device,
                 other,
@@ -170,18 +148,19 @@ fn a_hierarchy_learns_on_each_device_and_its_file_scores_the_same_on_all() {
             settings.chunk_networks,
         ) = (12, 10, 2);
         (settings.folds, settings.epochs, settings.batch_size) = (1, 15, 12);
-        (settings.learning_rate, settings.device) = (0.02, device);
+        settings.learning_rate = 0.02;
+        let examples = examples(training.clone(), &classes(40));
         let model = settings
             .fit(
-                &training,
-                &classes(40),
-                2,
+                &examples,
                 Some(&vectors()),
                 None,
-                &Progress::default(),
+                device,
+                &Context::default(),
             )
-            .unwrap();
-        let scores = model.probabilities(&unseen);
+            .unwrap()
+            .model;
+        let scores = of_feeds(&model, &unseen);
         assert_learned(&scores, 150, device);
 
         let file = to_bytes(&model).unwrap();
@@ -191,13 +170,13 @@ fn a_hierarchy_learns_on_each_device_and_its_file_scores_the_same_on_all() {
                 .on(other)
                 .unwrap();
             assert_same(
-                &on_four_threads(|| loaded.probabilities(&unseen)),
+                &on_threads(4, || of_feeds(&loaded, &unseen)),
                 &scores,
                 device,
                 other,
             );
             assert_same(
-                &loaded.probabilities(&unseen[150..]),
+                &of_feeds(&loaded, &unseen[150..]),
                 &scores[150..],
                 device,
                 other,
@@ -213,16 +192,16 @@ fn a_hierarchy_learns_on_each_device_and_its_file_scores_the_same_on_all() {
 fn a_batch_of_more_words_than_a_buffer_holds_is_scored() {
     let mut settings = BiGruSettings::default();
     (settings.epochs, settings.validation_share) = (1, 0.0);
+    let examples = examples(as_tweets(&SIGNS), &[0, 1]);
     let model = settings
         .fit(
-            &SIGNS,
-            &[0, 1],
-            2,
-            Some(&vectors()),
-            &[],
-            &Progress::default(),
+            &examples,
+            given(&vectors()),
+            Device::default(),
+            &Context::default(),
         )
-        .unwrap();
+        .unwrap()
+        .model;
     let word = |number: usize| -> String {
         let syllable = |place: u32| {
             ["ba", "de", "fi", "go", "lu", "ma", "ne", "pi"][number / 8usize.pow(place) % 8]
@@ -232,9 +211,9 @@ fn a_batch_of_more_words_than_a_buffer_holds_is_scored() {
     let words: Vec<_> = (0..45_000).map(word).collect();
     let texts: Vec<_> = words.chunks(450).map(|words| words.join(" ")).collect();
     let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-    let expected = model.probabilities(&texts);
-    let found = model.on(Device::Gpu).unwrap().probabilities(&texts);
-    assert_same(&found, &expected, Device::default(), Device::Gpu);
+    let expected = of_texts(&model, &texts);
+    let found = of_texts(&model.on(Device::Gpu).unwrap(), &texts);
+    assert_same(&found, &expected, Device::Cpu, Device::Gpu);
 }
 
 #[cfg(feature = "wgpu")]
@@ -251,9 +230,13 @@ fn a_software_adapter_comes_with_a_notice() {
 fn an_absent_gpu_is_an_error_that_says_what_to_do() {
     const ABSENT: &str = "VirtualGpu(99)";
     if std::env::var(CHOICE).as_deref() == Ok(ABSENT) {
-        let mut settings = BiGruSettings::default();
-        settings.device = Device::Gpu;
-        let outcome = settings.fit(&SIGNS, &[0, 1], 2, None, &[], &Progress::default());
+        let examples = examples(as_tweets(&SIGNS), &[0, 1]);
+        let outcome = BiGruSettings::default().fit(
+            &examples,
+            Default::default(),
+            Device::Gpu,
+            &Context::default(),
+        );
         return println!("{}", outcome.unwrap_err());
     }
     let child = std::process::Command::new(std::env::current_exe().unwrap())

@@ -1,14 +1,19 @@
 //! The bidirectional GRU with author profiles.
 
-mod lesson;
+pub(crate) mod architecture;
 mod lexicon;
 mod model;
 pub(crate) mod network;
 mod profiles;
 mod projections;
 mod settings;
-mod training;
-mod tuning;
+mod subwords;
+mod table;
+#[cfg(feature = "burn")]
+pub(crate) mod training;
+mod vocabulary;
 
-pub use model::BiGruModel;
-pub use settings::{BiGruSettings, Unit};
+pub use architecture::Unit;
+pub use model::{BiGruInputs, BiGruModel};
+pub use settings::BiGruSettings;
+pub use vocabulary::learn_subwords;

@@ -1,170 +1,250 @@
 //! A trained BiGRU.
 
+use std::sync::Arc;
+
+use aggro_embeddings::Vectors;
 use aggro_kernels::Batch;
-use aggro_neural::{
-    Device, Error, Random, combine_each, matrix, passes, probabilities, restore_class_count,
-    restore_device, restore_weights, store_weights,
-};
+use aggro_learn::{Context, Examples, Fitted, Outputs, Scores};
+use aggro_linear::NgramModel;
+use aggro_neural::{Device, Error, combine_each, restore_outputs, store_outputs};
 use aggro_store::{Reader, Stored, Writer};
-use aggro_text::Tokens;
-use burn::module::Module;
-use rayon::prelude::*;
+use aggro_text::{Document, Tokens};
 use rustc_hash::FxHashMap;
 
-use super::BiGruSettings;
+use super::architecture::{Architecture, Sizes};
 use super::lexicon::Lexicon;
-use super::network::{BiGru, Sizes};
+use super::network::Network;
 use super::profiles::ProfileChannel;
-use super::projections::{Projections, Word};
+use super::projections::Projections;
+use super::settings::BiGruSettings;
+use crate::layers::features;
+use crate::parameters::Parameters;
+use crate::scoring::{MAX_NETWORKS, check_device, in_batches, restore_architecture};
 
-/// Texts scored together: enough to share words and lengths, few enough to stay in the cache.
-const BATCH_SIZE: usize = 108;
-/// Long texts come fewer at a time, which bounds memory.
-const BATCH_BYTES: usize = 64 << 10;
+/// Texts scored together: enough to share words and lengths, few enough to stay in the cache. Long
+/// ones come fewer at a time, which bounds memory.
+const BATCH: (usize, usize) = (108, 64 << 10);
 
-/// A trained BiGRU, with its tokeniser, word vectors and profilers.
+/// The most memory for the projections of frequent words, in all of a model's networks. A model
+/// whose table was made small gets half.
+const PROJECTION_BYTES: usize = 64 << 20;
+
+/// What a BiGRU may be given beside its examples.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BiGruInputs<'a> {
+    /// The vectors to start from. With none, it learns some from the texts.
+    pub vectors: Option<&'a Vectors>,
+    /// Each guesses a trait of the author from the text, and the most telling guesses become inputs.
+    pub profilers: &'a [Arc<NgramModel>],
+    /// A model to go on from, with its weights, vectors and profilers in place of the two above.
+    /// Its outputs, tokeniser, unit and hidden size must be those of the new one.
+    pub start: Option<&'a BiGruModel>,
+}
+
+/// A trained BiGRU, with its tokeniser, word vectors and profilers. Clones share all of those.
 #[derive(Clone, Debug)]
 pub struct BiGruModel {
-    settings: BiGruSettings,
-    class_count: usize,
-    lexicon: Lexicon,
-    profiles: ProfileChannel,
-    networks: Vec<BiGru>,
-    /// One for each network.
-    projections: Vec<Projections>,
+    pub(super) shared: Arc<Shared>,
+    pub(super) members: Vec<Arc<Member>>,
+    device: Device,
+}
+
+/// What all the networks have in common.
+#[derive(Debug)]
+pub(super) struct Shared {
+    pub architecture: Architecture,
+    pub settings: BiGruSettings,
+    pub outputs: Outputs,
+    pub lexicon: Lexicon,
+    pub profiles: ProfileChannel,
+}
+
+#[derive(Debug)]
+pub(super) struct Member {
+    pub network: Network,
+    /// Its column of the lexicon's table.
+    pub column: usize,
+    projections: Projections,
+}
+
+impl Shared {
+    pub fn sizes(&self) -> Sizes {
+        Sizes {
+            inputs: self.lexicon.width(),
+            hidden: self.architecture.hidden,
+            profile_features: self.profiles.features.len(),
+            outputs: self.outputs.width(),
+        }
+    }
+}
+
+impl BiGruSettings {
+    /// Trains on `device`. The model scores on the processor until it is moved.
+    ///
+    /// In a build with no backend this is the error that names the feature to add.
+    pub fn fit(
+        &self,
+        examples: &Examples<'_>,
+        inputs: BiGruInputs<'_>,
+        device: Device,
+        context: &Context,
+    ) -> Result<Fitted<BiGruModel>, Error> {
+        self.check()?;
+        check_device(device)?;
+        #[cfg(feature = "burn")]
+        return self.train(examples, inputs, device, context);
+        #[cfg(not(feature = "burn"))]
+        {
+            let _ = (examples, inputs, context);
+            Err(device.not_built())
+        }
+    }
 }
 
 impl BiGruModel {
-    pub(super) fn new(
-        settings: BiGruSettings,
-        class_count: usize,
-        lexicon: Lexicon,
-        profiles: ProfileChannel,
-        mut networks: Vec<BiGru>,
-    ) -> Self {
-        networks.iter_mut().for_each(|network| network.gru.settle());
-        let projections = (networks.iter().enumerate())
-            .map(|(place, network)| Projections::new(&lexicon, &network.gru, place, networks.len()))
-            .collect();
+    /// Each network comes with its column of the lexicon's table.
+    pub(super) fn new(shared: Shared, networks: Vec<(Parameters, usize)>) -> Self {
+        let (sizes, lexicon) = (shared.sizes(), &shared.lexicon);
+        let bytes =
+            (PROJECTION_BYTES >> usize::from(lexicon.trained.is_quantized())) / networks.len();
+        let member = |(parameters, column)| {
+            Arc::new(Member {
+                network: Network::new(sizes, parameters),
+                column,
+                projections: Projections::new(lexicon.len(), sizes.gru().gate_width(), bytes),
+            })
+        };
         Self {
-            settings,
-            class_count,
-            lexicon,
-            profiles,
-            networks,
-            projections,
+            members: networks.into_iter().map(member).collect(),
+            shared: Arc::new(shared),
+            device: Device::Cpu,
         }
     }
 
-    /// Moves it to another device.
-    pub fn on(mut self, device: Device) -> Result<Self, Error> {
-        self.networks = self.networks.to_device(&device.open()?);
-        self.settings.device = device;
-        Ok(self)
+    /// The model of one of its networks.
+    pub(super) fn alone(&self, network: usize) -> Self {
+        Self {
+            members: vec![self.members[network].clone()],
+            ..self.clone()
+        }
+    }
+
+    /// Moves its scoring to another device.
+    pub fn on(self, device: Device) -> Result<Self, Error> {
+        check_device(device)?;
+        Ok(Self { device, ..self })
     }
 
     /// How it was trained.
     pub fn settings(&self) -> &BiGruSettings {
-        &self.settings
+        &self.shared.settings
     }
 
-    /// How many classes it tells apart.
-    pub fn class_count(&self) -> usize {
-        self.class_count
+    /// What a row of its scores holds.
+    pub fn outputs(&self) -> Outputs {
+        self.shared.outputs
     }
 
-    /// How many words have a vector of their own.
+    /// How many words, or subwords, have a vector of their own.
     pub fn vocabulary_size(&self) -> usize {
-        self.lexicon.len() - 1
+        self.shared.lexicon.len() - 1
     }
 
     /// The one-hots that χ² kept, best first: a profiler's place among those given, and its class.
     pub fn profile_features(&self) -> Vec<(usize, usize)> {
-        self.profiles.features.clone()
+        self.shared.profiles.features.clone()
     }
 
-    /// Each class's probability for each text, on rayon's current pool.
-    pub fn probabilities(&self, texts: &[&str]) -> Vec<Vec<f32>> {
-        texts
-            .par_chunks(BATCH_SIZE)
-            .flat_map_iter(|texts| passes(texts, BATCH_BYTES, str::len))
-            .flat_map_iter(|texts| self.score(texts))
-            .collect()
+    /// A row for each document; a feed is read as one text. Many run on rayon's current pool.
+    pub fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        in_batches(documents, BATCH, self.outputs(), |documents| {
+            self.score(documents)
+        })
     }
 
-    fn score(&self, texts: &[&str]) -> Vec<Vec<f32>> {
-        let tokens: Vec<Tokens> = texts
-            .iter()
-            .map(|text| self.settings.tokenizer.tokenize(text))
-            .collect();
-        // Starting with one word keeps the tensor from being empty.
-        let mut words = vec![Word::Numbered(Lexicon::UNKNOWN)];
-        let mut rows_of_words = FxHashMap::default();
-        let mut batch = Batch::default();
-        for tokens in &tokens {
-            batch.push(self.settings.unit.of(tokens).map(|word| {
-                *rows_of_words.entry(word).or_insert_with(|| {
-                    words.push(
-                        self.lexicon
-                            .number(word)
-                            .map_or(Word::Unseen(word), Word::Numbered),
-                    );
+    fn score(&self, documents: &[Document<'_>]) -> Scores {
+        let Shared {
+            architecture,
+            lexicon,
+            profiles,
+            ..
+        } = &*self.shared;
+        let mut tokens = Tokens::new();
+        let tokenize = |&document| architecture.tokenize(document, &mut tokens);
+        let texts: Vec<String> = documents.iter().map(tokenize).collect();
+        let (mut words, mut rows_of_words) = (Vec::new(), FxHashMap::default());
+        let (mut batch, mut steps) = (Batch::default(), Vec::new());
+        for text in &texts {
+            lexicon.read(architecture.unit, text, |word| {
+                steps.push(*rows_of_words.entry(word).or_insert_with(|| {
+                    words.push(word);
                     words.len() as u32 - 1
-                })
-            }));
+                }));
+            });
+            batch.push(steps.drain(..));
         }
-        let profiles: Vec<f32> = texts
-            .iter()
-            .flat_map(|text| self.profiles.one_hots(text))
-            .collect();
-        let opinion = |(network, projections): (&BiGru, &Projections)| {
-            let (gru, mut batch) = (&network.gru, batch.clone());
-            let source = if self.settings.device == Device::Gpu {
-                // The scan projects the vectors on the device, in pieces that fit its buffers.
-                batch.features = Some(projections.inputs(&words, &self.lexicon));
-                gru.input.val()
+        let one_hots = |&document| profiles.one_hots(document);
+        let one_hots: Vec<f32> = documents.iter().flat_map(one_hots).collect();
+        let logits = |member: &Arc<Member>| {
+            let (gru, column) = (&member.network.gru, member.column);
+            let states = if self.device == Device::Gpu {
+                let rows = lexicon.rows(column, words.iter().copied());
+                gru.read(&features(rows, lexicon.width()), batch.clone(), self.device)
             } else {
-                let projected = projections.of(&words, &self.lexicon, gru);
-                matrix(projected, gru.layer.gate_width(), &gru.input.device())
+                let projected = (member.projections)
+                    .of(&words, |words| gru.project(&lexicon.rows(column, words)));
+                gru.read_projected(&projected, batch.clone())
             };
-            probabilities(network.logits(source, batch, profiles.clone(), |dense| dense))
+            member.network.logits(states, &one_hots)
         };
-        let opinions: Vec<_> = self
-            .networks
-            .iter()
-            .zip(&self.projections)
-            .map(opinion)
-            .collect();
-        combine_each(&opinions, false)
+        let logits: Vec<_> = self.members.iter().map(logits).collect();
+        combine_each(&logits, self.outputs(), false)
     }
 }
 
 impl Stored for BiGruModel {
     fn store(&self, out: &mut Writer) {
-        out.value("settings", &self.settings);
-        out.value("classes", &self.class_count);
-        out.part("lexicon", &self.lexicon);
-        out.part("profiles", &self.profiles);
-        store_weights(&self.networks, out);
+        out.value("architecture", &self.shared.architecture);
+        out.value("settings", &self.shared.settings);
+        store_outputs(self.outputs(), out);
+        out.part("lexicon", &self.shared.lexicon);
+        out.part("profiles", &self.shared.profiles);
+        let columns: Vec<_> = self.members.iter().map(|member| member.column).collect();
+        out.value("table_columns", &columns);
+        for (place, member) in self.members.iter().enumerate() {
+            member.network.parameters.store(place, out);
+        }
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        let settings: BiGruSettings = from.value("settings")?;
-        settings.check().map_err(|error| from.invalid(error))?;
-        let classes = restore_class_count(from)?;
-        let (lexicon, profiles): (Lexicon, ProfileChannel) =
-            (from.part("lexicon")?, from.part("profiles")?);
-        if lexicon.trained.dimensions() != lexicon.others.dimensions() * settings.networks {
-            return Err(from.invalid("its word vectors differ in size"));
-        }
-        let sizes = Sizes {
-            vector: lexicon.others.dimensions(),
-            hidden: settings.hidden,
-            profile_features: profiles.features.len(),
-            classes,
+        let shared = Shared {
+            architecture: restore_architecture(from)?,
+            settings: from.value("settings")?,
+            outputs: restore_outputs(from)?,
+            lexicon: from.part("lexicon")?,
+            profiles: from.part("profiles")?,
         };
-        let blank = BiGru::new(sizes, &mut Random::new(0), &restore_device(from)?);
-        let networks = restore_weights(vec![blank; settings.networks], from)?;
-        Ok(Self::new(settings, classes, lexicon, profiles, networks))
+        shared
+            .architecture
+            .check()
+            .map_err(|error| from.invalid(error))?;
+        let all = 0..shared.lexicon.trained.columns();
+        let columns: Vec<usize> = from
+            .optional("table_columns")?
+            .unwrap_or_else(|| all.clone().collect());
+        if !(1..=MAX_NETWORKS).contains(&columns.len())
+            || !columns.iter().all(|column| all.contains(column))
+        {
+            return Err(from.invalid("its networks do not match its word vectors"));
+        }
+        let network = |(place, column)| {
+            Ok((
+                Parameters::restore(from, place, Network::layout(shared.sizes()))?,
+                column,
+            ))
+        };
+        let networks = columns.into_iter().enumerate().map(network);
+        let networks = networks.collect::<Result<_, aggro_store::Error>>()?;
+        Ok(Self::new(shared, networks))
     }
 }

@@ -1,70 +1,60 @@
-//! The BiGRU's layers.
+//! One trained network, on the SIMD kernels.
 
-use aggro_kernels::{Batch, Cell, Layer, Readout};
-use aggro_neural::{Random, matrix};
-use burn::nn::Linear;
-use burn::prelude::*;
-use burn::tensor::activation::relu;
+use aggro_learn::Scores;
 
-use crate::recurrence::Recurrence;
+use super::architecture::{DENSE_UNITS, PROFILE_UNITS, Sizes};
+use crate::layers::{Dense, Recurrent};
+use crate::parameters::{Layout, Parameters};
 
-const PROFILE_UNITS: usize = 16;
-const DENSE_UNITS: usize = 64;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Sizes {
-    pub vector: usize,
-    pub hidden: usize,
-    pub profile_features: usize,
-    pub classes: usize,
+#[derive(Debug)]
+pub(crate) struct Network {
+    pub parameters: Parameters,
+    pub gru: Recurrent,
+    profile: Option<Dense>,
+    dense: Dense,
+    output: Dense,
+    sizes: Sizes,
 }
 
-#[derive(Module, Debug)]
-pub(crate) struct BiGru {
-    pub gru: Recurrence,
-    profile: Option<Linear>,
-    dense: Linear,
-    output: Linear,
-}
+impl Network {
+    pub fn layout(sizes: Sizes) -> Layout {
+        let mut layout = Recurrent::layout("gru", sizes.gru(), sizes.inputs);
+        if sizes.has_profile() {
+            layout.extend(Dense::layout(
+                "profile",
+                sizes.profile_features,
+                PROFILE_UNITS,
+            ));
+        }
+        layout.extend(Dense::layout("dense", sizes.joined(), DENSE_UNITS));
+        layout.extend(Dense::layout("output", DENSE_UNITS, sizes.outputs));
+        layout
+    }
 
-impl BiGru {
-    pub fn new(sizes: Sizes, random: &mut Random, device: &Device) -> Self {
-        let Sizes {
-            vector,
-            hidden,
-            profile_features,
-            classes,
-        } = sizes;
-        let layer = Layer {
-            cell: Cell::Gru,
-            hidden,
-            bidirectional: true,
-            readout: Readout::MaxAndMean,
-        };
-        let has_profile = profile_features > 0;
-        let joined = layer.output_width() + if has_profile { PROFILE_UNITS } else { 0 };
+    pub fn new(sizes: Sizes, parameters: Parameters) -> Self {
         Self {
-            gru: Recurrence::new(layer, vector + 1, random, device),
-            profile: has_profile.then(|| random.linear(profile_features, PROFILE_UNITS, device)),
-            dense: random.linear(joined, DENSE_UNITS, device),
-            output: random.linear(DENSE_UNITS, classes, device),
+            gru: Recurrent::new(&parameters, "gru", sizes.gru()),
+            profile: sizes
+                .has_profile()
+                .then(|| Dense::new(&parameters, "profile")),
+            dense: Dense::new(&parameters, "dense"),
+            output: Dense::new(&parameters, "output"),
+            parameters,
+            sizes,
         }
     }
 
-    /// `profiles` holds a row of one-hots for each text; `dropout` is applied before the output.
-    pub fn logits(
-        &self,
-        projected: Tensor<2>,
-        batch: Batch,
-        profiles: Vec<f32>,
-        dropout: impl FnOnce(Tensor<2>) -> Tensor<2>,
-    ) -> Tensor<2> {
-        let mut joined = self.gru.read_projected(projected, batch);
+    /// From the GRU's output and the profile's one-hots, a row of each for each text.
+    pub fn logits(&self, mut joined: Vec<f32>, profiles: &[f32]) -> Scores {
         if let Some(profile) = &self.profile {
-            let profiles = matrix(profiles, profile.weight.dims()[0], &joined.device());
-            joined = Tensor::cat(vec![joined, profile.forward(profiles)], 1);
+            let parts = [
+                Scores::new(self.gru.layer.output_width(), joined),
+                Scores::new(PROFILE_UNITS, profile.forward(profiles)),
+            ];
+            joined = Scores::side_by_side(&parts).as_ref().to_vec();
         }
-        self.output
-            .forward(dropout(relu(self.dense.forward(joined))))
+        let mut dense = self.dense.forward(&joined);
+        dense.iter_mut().for_each(|value| *value = value.max(0.0));
+        Scores::new(self.sizes.outputs, self.output.forward(&dense))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use aggro_learn::{Examples, argmax};
 use aggro_linear::{NgramModel, chi_squared};
-use aggro_neural::most_likely;
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use rayon::prelude::*;
@@ -18,23 +18,17 @@ pub(super) struct ProfileChannel {
 
 impl ProfileChannel {
     /// Keeps the `keep` one-hots that say most about the training classes.
-    pub fn select(
-        profilers: &[Arc<NgramModel>],
-        texts: &[&str],
-        classes: &[usize],
-        class_count: usize,
-        keep: usize,
-    ) -> Result<Self, aggro_linear::Error> {
+    pub fn select(profilers: &[Arc<NgramModel>], examples: &Examples<'_>, keep: usize) -> Self {
         let mut ranked = Vec::new();
         for (index, profiler) in profilers.iter().enumerate() {
-            let one_hot = |text: &&str| {
-                let guessed = guess(profiler, text);
-                (0..profiler.class_count())
+            let one_hot = |&document: &Document<'_>| {
+                let guessed = guess(profiler, document);
+                (0..profiler.outputs().classes)
                     .map(|class| f32::from(class == guessed))
                     .collect()
             };
-            let rows: Vec<Vec<f32>> = texts.par_iter().map(one_hot).collect();
-            let scores = chi_squared(&rows, classes, class_count)?
+            let rows: Vec<Vec<f32>> = examples.documents().par_iter().map(one_hot).collect();
+            let scores = chi_squared(&rows, examples.targets())
                 .into_iter()
                 .enumerate();
             let mut scores: Vec<_> = scores.map(|(class, score)| (score, index, class)).collect();
@@ -55,17 +49,17 @@ impl ProfileChannel {
                 .any(|feature| feature.0 == index)
                 .then(|| profiler.clone())
         };
-        Ok(Self {
+        Self {
             profilers: profilers.iter().enumerate().map(if_used).collect(),
             features,
-        })
+        }
     }
 
-    pub fn one_hots(&self, text: &str) -> Vec<f32> {
+    pub fn one_hots(&self, document: Document<'_>) -> Vec<f32> {
         let guesses: Vec<_> = self
             .profilers
             .iter()
-            .map(|profiler| Some(guess(profiler.as_ref()?, text)))
+            .map(|profiler| Some(guess(profiler.as_ref()?, document)))
             .collect();
         self.features
             .iter()
@@ -74,8 +68,8 @@ impl ProfileChannel {
     }
 }
 
-fn guess(profiler: &NgramModel, text: &str) -> usize {
-    most_likely(&profiler.probabilities(Document::Tweet(text)))
+fn guess(profiler: &NgramModel, document: Document<'_>) -> usize {
+    argmax(&profiler.scores(document)[..profiler.outputs().classes])
 }
 
 impl Stored for ProfileChannel {
@@ -89,7 +83,7 @@ impl Stored for ProfileChannel {
             profilers: from.part("profilers")?,
             features: from.value("features")?,
         };
-        let exists = |&(profiler, class): &(usize, usize)| matches!(channel.profilers.get(profiler), Some(Some(profiler)) if class < profiler.class_count());
+        let exists = |&(profiler, class): &(usize, usize)| matches!(channel.profilers.get(profiler), Some(Some(profiler)) if class < profiler.outputs().classes);
         if !channel.features.iter().all(exists) {
             return Err(from.invalid("a profile feature names no profiler's class"));
         }

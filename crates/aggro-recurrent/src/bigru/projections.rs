@@ -1,103 +1,83 @@
-//! The gate inputs of words. They are most of the arithmetic and depend on the word alone, so
+//! The gate inputs of words. They are half of the arithmetic and depend on the word alone, so
 //! frequent words pay for them once.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use aggro_kernels::Features;
-use aggro_neural::{matrix, values};
+use super::lexicon::Word;
 
-use super::lexicon::Lexicon;
-use crate::Recurrence;
+/// How many times more words may be kept than there is room for.
+const CANDIDATES: usize = 8;
 
-/// The most memory for the projections of frequent words, in all of a model's networks.
-const PROJECTION_BYTES: usize = 64 << 20;
-
-/// Words projected together at the first use of any of them.
-const BLOCK_WORDS: usize = 32;
-
-/// A word by its number in the [`Lexicon`], or one whose vector comes from its subwords.
-#[derive(Clone, Copy)]
-pub(super) enum Word<'a> {
-    Numbered(usize),
-    Unseen(&'a str),
-}
-
-/// One network's projections of the lexicon's first words, each block made at its first use.
-#[derive(Clone, Debug)]
+/// One network's projections of the words that it met first, which are mostly the frequent ones.
+#[derive(Debug)]
 pub(super) struct Projections {
-    network: usize,
-    blocks: Vec<OnceLock<Vec<f32>>>,
+    width: usize,
+    by_number: Vec<OnceLock<Box<[f32]>>>,
+    /// How many more may be kept.
+    room: AtomicUsize,
 }
 
 impl Projections {
-    pub fn new(lexicon: &Lexicon, gru: &Recurrence, network: usize, networks: usize) -> Self {
-        let room = PROJECTION_BYTES / (size_of::<f32>() * gru.layer.gate_width() * networks);
+    pub fn new(words: usize, width: usize, bytes: usize) -> Self {
+        let room = bytes / (size_of::<f32>() * width);
         Self {
-            network,
-            blocks: vec![OnceLock::new(); lexicon.len().min(room).div_ceil(BLOCK_WORDS)],
+            width,
+            by_number: vec![OnceLock::new(); words.min(CANDIDATES * room)],
+            room: room.into(),
         }
     }
 
-    /// A row for each word.
-    pub fn of(&self, words: &[Word<'_>], lexicon: &Lexicon, gru: &Recurrence) -> Vec<f32> {
-        let width = gru.layer.gate_width();
-        let is_kept = |number: usize| number / BLOCK_WORDS < self.blocks.len();
-        let mut rows = Vec::new();
-        for word in words {
-            match *word {
-                Word::Numbered(number) if is_kept(number) => {}
-                Word::Numbered(number) => lexicon.push_number(self.network, number, &mut rows),
-                Word::Unseen(text) => lexicon.push_unseen(text, &mut rows),
-            }
-        }
-        let fresh = project(rows, lexicon, gru);
-        let mut fresh = fresh.chunks(width);
-        let mut inputs = Vec::with_capacity(words.len() * width);
-        for word in words {
-            inputs.extend_from_slice(match *word {
-                Word::Numbered(number) if is_kept(number) => {
-                    &self.block(number / BLOCK_WORDS, lexicon, gru)[number % BLOCK_WORDS * width..]
-                        [..width]
+    /// A row for each word. `project` gives those that are not kept, and must give the same again.
+    pub fn of(
+        &self,
+        words: &[Word<'_>],
+        project: impl FnOnce(Vec<Word<'_>>) -> Vec<f32>,
+    ) -> Vec<f32> {
+        let slot = |word: Word<'_>| match word {
+            Word::Numbered(number) => self.by_number.get(number),
+            Word::Unseen(_) => None,
+        };
+        let kept: Vec<_> = words.iter().map(|&word| slot(word)?.get()).collect();
+        let missing = words.iter().zip(&kept).filter(|(_, row)| row.is_none());
+        let fresh = project(missing.map(|(&word, _)| word).collect());
+        let mut fresh = fresh.chunks(self.width);
+        let mut rows = Vec::with_capacity(words.len() * self.width);
+        for (&word, kept) in words.iter().zip(kept) {
+            rows.extend_from_slice(kept.map(|row| &**row).unwrap_or_else(|| {
+                let row = fresh.next().expect("each other word was projected");
+                if let Some(slot) = slot(word).filter(|_| self.take_room()) {
+                    slot.get_or_init(|| row.into());
                 }
-                _ => fresh.next().expect("each other word was projected"),
-            });
+                row
+            }));
         }
-        inputs
+        rows
     }
 
-    /// The words' rows before projection, for a scan that projects them itself.
-    pub fn inputs(&self, words: &[Word<'_>], lexicon: &Lexicon) -> Features {
-        let mut rows = Vec::new();
-        for word in words {
-            match *word {
-                Word::Numbered(number) => lexicon.push_number(self.network, number, &mut rows),
-                Word::Unseen(text) => lexicon.push_unseen(text, &mut rows),
-            }
-        }
-        Features {
-            table: rows.into(),
-            width: lexicon.width(),
-            masks: None,
-        }
-    }
-
-    fn block(&self, block: usize, lexicon: &Lexicon, gru: &Recurrence) -> &[f32] {
-        if let Some(projected) = self.blocks[block].get() {
-            return projected;
-        }
-        // Not inside `get_or_init`: a product that yields to rayon could come back for this block.
-        let mut rows = Vec::new();
-        for number in (block * BLOCK_WORDS..lexicon.len()).take(BLOCK_WORDS) {
-            lexicon.push_number(self.network, number, &mut rows);
-        }
-        let projected = project(rows, lexicon, gru);
-        self.blocks[block].get_or_init(|| projected)
+    fn take_room(&self) -> bool {
+        let less = |room: usize| room.checked_sub(1);
+        self.room
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, less)
+            .is_ok()
     }
 }
 
-fn project(rows: Vec<f32>, lexicon: &Lexicon, gru: &Recurrence) -> Vec<f32> {
-    if rows.is_empty() {
-        return rows;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_keeps_what_it_has_room_for_and_projects_the_rest_again() {
+        let projections = Projections::new(10, 1, 2 * size_of::<f32>());
+        let words = [
+            Word::Unseen("x"),
+            Word::Numbered(7),
+            Word::Numbered(3),
+            Word::Numbered(5),
+        ];
+        let project = |value: f32| move |words: Vec<Word<'_>>| vec![value; words.len()];
+        assert_eq!(projections.of(&words, project(1.0)), [1.0; 4]);
+        assert_eq!(projections.of(&words, project(2.0)), [2.0, 1.0, 1.0, 2.0]);
     }
-    values(gru.project(matrix(rows, lexicon.width(), &gru.input.device())))
 }

@@ -1,54 +1,47 @@
 //! What can be chosen about the BiGRU.
 
 use aggro_embeddings::MAX_DIMENSIONS;
-use aggro_neural::{Device, Error, Schedule, require};
-use aggro_text::{Tokenizer, Tokens};
-use rayon::iter::Either;
+use aggro_learn::{Error, require};
+use aggro_neural::Schedule;
+use aggro_text::Tokenizer;
 use serde::{Deserialize, Serialize};
 
-/// What the network reads at each step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    /// A token.
-    Word,
-    /// A character of a token, or the space between two. Their vectors start at random.
-    Character,
-}
-
-impl Unit {
-    pub(super) fn of(self, tokens: &Tokens) -> impl Iterator<Item = &str> {
-        match self {
-            Self::Word => Either::Left(tokens.iter().map(|token| token.text)),
-            Self::Character => Either::Right(tokens.joined().split_inclusive(|_| true)),
-        }
-    }
-}
+use super::architecture::{Architecture, Unit};
+use crate::scoring::MAX_NETWORKS;
 
 /// How to train a [`BiGruModel`](super::BiGruModel).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct BiGruSettings {
     /// How text becomes tokens.
     pub tokenizer: Tokenizer,
-    /// Whether it reads those tokens whole, or a character at a time.
+    /// Whether it reads those tokens whole, in pieces, or a character at a time.
     pub unit: Unit,
     /// Units in each direction.
     pub hidden: usize,
-    /// Words or characters of each text that training reads. Scoring reads them all.
+    /// Steps of each text that training reads. Scoring reads them all.
     pub training_tokens: usize,
     /// The size of the word vectors that it learns when it is given none.
     pub vector_dimensions: usize,
+    /// The entries in the vocabulary of subwords that it learns when it is given no vectors.
+    pub vocabulary_size: usize,
     /// Whether all word vectors are brought to one length.
     pub rescale_vectors: bool,
     /// Whether training changes the vectors of the words that it meets.
     pub tune_vectors: bool,
     /// How far one step may move a tuned vector's values.
     pub tuning_rate: f32,
+    /// Whether the vectors of training's words, or of all the subwords, are kept in 8 bits a value,
+    /// with a scale for each. That takes a quarter of the room.
+    pub quantize: bool,
     /// How many of the profilers' classes χ² keeps as inputs.
     pub profile_features: usize,
     /// The share of tokens that training reads as unknown words.
     pub word_dropout: f32,
+    /// With subwords, the share of words that training cuts at a random place, so that it learns
+    /// the pieces too.
+    pub subword_dropout: f32,
     /// Dropout on the word vectors.
     pub vector_dropout: f32,
     /// Dropout before the output layer.
@@ -69,11 +62,6 @@ pub struct BiGruSettings {
     pub learning_rate: f64,
     /// About how many epochs the kept weights are averaged over; 0 keeps the latest.
     pub averaging: f32,
-    /// The same seed and vectors give the same model, on any number of threads.
-    pub seed: u64,
-    /// Where it trains, and then scores. A model file does not keep it.
-    #[serde(skip)]
-    pub device: Device,
 }
 
 impl Default for BiGruSettings {
@@ -104,11 +92,14 @@ impl BiGruSettings {
             hidden: 128,
             training_tokens: 86,
             vector_dimensions: 100,
+            vocabulary_size: 30_000,
             rescale_vectors: false,
             tune_vectors: false,
             tuning_rate: 0.02,
+            quantize: false,
             profile_features: 3,
             word_dropout: 0.0,
+            subword_dropout: 0.1,
             vector_dropout: 0.0,
             dropout: 0.1,
             class_balance: 0.0,
@@ -119,8 +110,6 @@ impl BiGruSettings {
             batch_size: 32,
             learning_rate: 1e-3,
             averaging: 0.0,
-            seed: 0,
-            device: Device::default(),
         }
     }
 
@@ -137,6 +126,14 @@ impl BiGruSettings {
             dropout: 0.1,
             learning_rate: 8e-3,
             ..Self::default()
+        }
+    }
+
+    pub(super) fn architecture(&self) -> Architecture {
+        Architecture {
+            tokenizer: self.tokenizer,
+            unit: self.unit,
+            hidden: self.hidden,
         }
     }
 
@@ -159,14 +156,11 @@ impl BiGruSettings {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// Names the first setting that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        self.architecture().check()?;
         require(
-            (1..=2048).contains(&self.hidden),
-            "hidden",
-            "from 1 to 2,048",
-        )?;
-        require(
-            (1..=20).contains(&self.networks),
+            (1..=MAX_NETWORKS).contains(&self.networks),
             "networks",
             "from 1 to 20",
         )?;
@@ -179,6 +173,7 @@ impl BiGruSettings {
         for (name, share) in [
             ("tuning_rate", self.tuning_rate),
             ("word_dropout", self.word_dropout),
+            ("subword_dropout", self.subword_dropout),
             ("vector_dropout", self.vector_dropout),
             ("dropout", self.dropout),
             ("validation_share", self.validation_share as f32),

@@ -1,7 +1,6 @@
 //! Feeds as the network reads them: a row of inputs for each distinct token, and row numbers.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use aggro_embeddings::Vectors;
 use aggro_kernels::Features;
@@ -9,7 +8,8 @@ use aggro_linguistics::PolarityLexicon;
 use aggro_text::{Case, Document, Kind, Token, Tokenizer, Tokens};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::HierarchicalSettings;
+use super::architecture::Architecture;
+use crate::layers::features;
 use crate::word_vector::write_word_vector;
 
 /// What is true of one occurrence of a word. The order is that of the inputs.
@@ -58,8 +58,8 @@ pub(super) struct Encoded {
 
 impl Encoder {
     /// Inputs for a token, and one more for the constant.
-    pub fn width(&self, settings: &HierarchicalSettings) -> usize {
-        let rest = if settings.character_features {
+    pub fn width(&self, architecture: Architecture) -> usize {
+        let rest = if architecture.character_features {
             ALL_FLAGS + SPELLING_INPUTS
         } else {
             PAPER_FLAGS
@@ -67,16 +67,16 @@ impl Encoder {
         self.vectors.dimensions() + LOOKUP_INPUTS + rest + 1
     }
 
-    pub fn encode(&self, settings: &HierarchicalSettings, documents: &[Document<'_>]) -> Encoded {
+    pub fn encode(&self, architecture: Architecture, documents: &[Document<'_>]) -> Encoded {
         let mut table = Table {
             encoder: self,
-            settings,
+            architecture,
             rows: Vec::new(),
             count: 0,
             words: FxHashMap::default(),
         };
         let separator = table.row("", bit(Flag::Separator, true));
-        let limit = settings.max_tokens.unwrap_or(usize::MAX);
+        let limit = architecture.max_tokens.unwrap_or(usize::MAX);
         let (mut tokens, mut context) = (Tokens::default(), Context::default());
         let encode_feed = |document: &Document<'_>| {
             let mut feed = Vec::new();
@@ -91,7 +91,7 @@ impl Encoder {
                 }
                 context.previous = [0; 2];
                 for token in tokens.iter() {
-                    let more = if settings.character_features {
+                    let more = if architecture.character_features {
                         context.flags(tweet, &token)
                     } else {
                         0
@@ -105,29 +105,19 @@ impl Encoder {
         };
         let feeds = documents.iter().map(encode_feed).collect();
         Encoded {
-            features: Features {
-                table: Arc::new(table.rows),
-                width: self.width(settings),
-                masks: None,
-            },
+            features: features(table.rows, self.width(architecture)),
             feeds,
         }
     }
 
-    fn push_inputs(
-        &self,
-        settings: &HierarchicalSettings,
-        word: &str,
-        flags: u16,
-        rows: &mut Vec<f32>,
-    ) {
+    fn push_inputs(&self, architecture: Architecture, word: &str, flags: u16, rows: &mut Vec<f32>) {
         let start = rows.len();
         rows.resize(start + self.vectors.dimensions(), 0.0);
         let has_vector = !word.is_empty()
             && write_word_vector(
                 &self.vectors,
                 word,
-                settings.rescale_vectors,
+                architecture.rescale_vectors,
                 &mut rows[start..],
             );
         rows.push(f32::from(!has_vector));
@@ -137,13 +127,13 @@ impl Encoder {
                 None => [0.0, 0.0, 1.0],
             },
         );
-        let flag_count = if settings.character_features {
+        let flag_count = if architecture.character_features {
             ALL_FLAGS
         } else {
             PAPER_FLAGS
         };
         rows.extend((0..flag_count).map(|flag| f32::from(flags >> flag & 1)));
-        if settings.character_features {
+        if architecture.character_features {
             rows.extend(spelling(word));
         }
         rows.push(1.0);
@@ -202,7 +192,7 @@ impl Context {
 
 struct Table<'a> {
     encoder: &'a Encoder,
-    settings: &'a HierarchicalSettings,
+    architecture: Architecture,
     rows: Vec<f32>,
     count: u32,
     /// For each word, the flags that it has come with, and their rows.
@@ -220,7 +210,7 @@ impl Table<'_> {
         }
         forms.push((flags, self.count));
         self.encoder
-            .push_inputs(self.settings, word, flags, &mut self.rows);
+            .push_inputs(self.architecture, word, flags, &mut self.rows);
         self.count += 1;
         self.count - 1
     }
@@ -229,15 +219,16 @@ impl Table<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::HierarchicalSettings;
 
-    fn encode(settings: &HierarchicalSettings, tweets: &[&str]) -> Vec<Vec<f32>> {
+    fn encode(architecture: Architecture, tweets: &[&str]) -> Vec<Vec<f32>> {
         let vectors = Vectors::from_rows(vec!["sep".into()], 32, vec![0.25; 32]).unwrap();
         let tweets: Vec<String> = tweets.iter().map(|&tweet| tweet.into()).collect();
         let Encoded { features, feeds } = Encoder {
             vectors,
             polarity: None,
         }
-        .encode(settings, &[Document::Feed(&tweets)]);
+        .encode(architecture, &[Document::Feed(&tweets)]);
         let rows: Vec<_> = features.table.chunks(features.width).collect();
         feeds[0]
             .iter()
@@ -248,7 +239,7 @@ mod tests {
     #[test]
     fn a_token_has_the_papers_42_inputs_and_sep_is_a_word() {
         let rows = encode(
-            &HierarchicalSettings::paper(),
+            HierarchicalSettings::paper().architecture(),
             &["SEP", "", "Hola @ana #sol https://example.com"],
         );
         assert!(rows.iter().all(|row| row.len() == 42 + 1));
@@ -270,9 +261,12 @@ mod tests {
     #[test]
     fn the_paper_reads_2500_tokens_and_the_default_reads_all() {
         let tweets = ["uno dos tres"; 1000];
-        assert_eq!(encode(&HierarchicalSettings::paper(), &tweets).len(), 2500);
         assert_eq!(
-            encode(&HierarchicalSettings::default(), &tweets).len(),
+            encode(HierarchicalSettings::paper().architecture(), &tweets).len(),
+            2500
+        );
+        assert_eq!(
+            encode(HierarchicalSettings::default().architecture(), &tweets).len(),
             3999
         );
     }

@@ -1,53 +1,91 @@
 //! Trained hierarchical networks, and how they agree on an answer.
 
-use aggro_neural::{
-    Device, Error, Random, combine_each, passes, probabilities, restore_class_count,
-    restore_device, restore_weights, store_weights,
-};
+use std::sync::Arc;
+
+use aggro_embeddings::Vectors;
+use aggro_learn::{Context, Examples, Fitted, Outputs, Scores};
+use aggro_linguistics::PolarityLexicon;
+use aggro_neural::{Device, Error, combine_each, restore_outputs, store_outputs};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
-use burn::module::Module;
-use rayon::prelude::*;
 
-use super::HierarchicalSettings;
+use super::architecture::Architecture;
 use super::inputs::Encoder;
-use super::network::Hierarchy;
+use super::network::Network;
+use super::settings::HierarchicalSettings;
+use crate::parameters::Parameters;
+use crate::scoring::{check_device, in_batches, restore_architecture};
 
-/// Feeds scored together.
-const BATCH_SIZE: usize = 36;
-/// Long feeds come fewer at a time, which bounds memory.
-const BATCH_BYTES: usize = 2 << 20;
+/// Feeds scored together. Long ones come fewer at a time, which bounds memory.
+const BATCH: (usize, usize) = (36, 2 << 20);
 
-/// The networks of all the folds, with their word vectors and polarity lexicon.
+/// The networks of all the folds, with their word vectors and polarity lexicon. Clones share those.
 #[derive(Clone, Debug)]
 pub struct HierarchicalModel {
+    architecture: Architecture,
     settings: HierarchicalSettings,
-    class_count: usize,
-    encoder: Encoder,
-    networks: Vec<Hierarchy>,
+    outputs: Outputs,
+    encoder: Arc<Encoder>,
+    networks: Vec<Arc<Network>>,
+    device: Device,
+}
+
+impl HierarchicalSettings {
+    /// Trains on `device`. The model scores on the processor until it is moved.
+    ///
+    /// With no `vectors` it learns some from the feeds. With no `polarity` lexicon, every word is
+    /// unknown to it. In a build with no backend this is the error that names the feature to add.
+    pub fn fit(
+        &self,
+        examples: &Examples<'_>,
+        vectors: Option<&Vectors>,
+        polarity: Option<&PolarityLexicon>,
+        device: Device,
+        context: &Context,
+    ) -> Result<Fitted<HierarchicalModel>, Error> {
+        self.check()?;
+        check_device(device)?;
+        #[cfg(feature = "burn")]
+        return self.train(examples, vectors, polarity, device, context);
+        #[cfg(not(feature = "burn"))]
+        {
+            let _ = (examples, vectors, polarity, context);
+            Err(device.not_built())
+        }
+    }
 }
 
 impl HierarchicalModel {
     pub(super) fn new(
+        architecture: Architecture,
         settings: HierarchicalSettings,
-        class_count: usize,
+        outputs: Outputs,
         encoder: Encoder,
-        mut networks: Vec<Hierarchy>,
+        networks: Vec<Parameters>,
     ) -> Self {
-        networks.iter_mut().for_each(Hierarchy::settle);
+        let network = |parameters| Arc::new(Network::new(architecture, parameters));
         Self {
+            architecture,
             settings,
-            class_count,
-            encoder,
-            networks,
+            outputs,
+            encoder: Arc::new(encoder),
+            networks: networks.into_iter().map(network).collect(),
+            device: Device::Cpu,
         }
     }
 
-    /// Moves it to another device.
-    pub fn on(mut self, device: Device) -> Result<Self, Error> {
-        self.networks = self.networks.to_device(&device.open()?);
-        self.settings.device = device;
-        Ok(self)
+    /// The model of one of its networks.
+    pub(super) fn alone(&self, network: usize) -> Self {
+        let mut alone = self.clone();
+        alone.architecture.networks = 1;
+        alone.networks = vec![self.networks[network].clone()];
+        alone
+    }
+
+    /// Moves its scoring to another device.
+    pub fn on(self, device: Device) -> Result<Self, Error> {
+        check_device(device)?;
+        Ok(Self { device, ..self })
     }
 
     /// How it was trained.
@@ -55,59 +93,64 @@ impl HierarchicalModel {
         &self.settings
     }
 
-    /// How many classes it tells apart.
-    pub fn class_count(&self) -> usize {
-        self.class_count
+    /// What a row of its scores holds.
+    pub fn outputs(&self) -> Outputs {
+        self.outputs
     }
 
-    /// Each class's probability for each feed, on rayon's current pool.
+    /// A row for each feed. Many run on rayon's current pool.
     ///
-    /// Under a vote this is the class's share of the votes, with the networks' mean probability as
-    /// one more vote, which is enough to break a tie and no more.
-    pub fn probabilities(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        documents
-            .par_chunks(BATCH_SIZE)
-            .flat_map_iter(|documents| passes(documents, BATCH_BYTES, Document::bytes))
-            .flat_map_iter(|documents| self.score(documents))
-            .collect()
+    /// Under a vote a class's probability is its share of the votes, with the networks' mean
+    /// probability as one more vote, which is enough to break a tie and no more.
+    pub fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        in_batches(documents, BATCH, self.outputs, |documents| {
+            self.score(documents)
+        })
     }
 
-    fn score(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        let encoded = self.encoder.encode(&self.settings, documents);
+    fn score(&self, documents: &[Document<'_>]) -> Scores {
+        let encoded = self.encoder.encode(self.architecture, documents);
         let feeds: Vec<&[u32]> = encoded.feeds.iter().map(Vec::as_slice).collect();
-        let opinion = |network: &Hierarchy| {
-            probabilities(network.logits(&self.settings, &encoded.features, &feeds, None))
+        let logits = |network: &Arc<Network>| {
+            let logits = network.logits(&encoded.features, &feeds, self.device);
+            Scores::new(self.outputs.width(), logits)
         };
-        let opinions: Vec<_> = self.networks.iter().map(opinion).collect();
-        combine_each(&opinions, self.settings.vote)
+        let logits: Vec<_> = self.networks.iter().map(logits).collect();
+        combine_each(&logits, self.outputs, self.architecture.vote)
     }
 }
 
 impl Stored for HierarchicalModel {
     fn store(&self, out: &mut Writer) {
+        out.value("architecture", &self.architecture);
         out.value("settings", &self.settings);
-        out.value("classes", &self.class_count);
+        store_outputs(self.outputs, out);
         out.part("vectors", &self.encoder.vectors);
         out.part("polarity", &self.encoder.polarity);
-        store_weights(&self.networks, out);
+        for (place, network) in self.networks.iter().enumerate() {
+            network.parameters.store(place, out);
+        }
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        let settings: HierarchicalSettings = from.value("settings")?;
-        settings.check().map_err(|error| from.invalid(error))?;
-        let classes = restore_class_count(from)?;
+        let architecture: Architecture = restore_architecture(from)?;
+        architecture.check().map_err(|error| from.invalid(error))?;
+        let (settings, outputs) = (from.value("settings")?, restore_outputs(from)?);
         let encoder = Encoder {
             vectors: from.part("vectors")?,
             polarity: from.part("polarity")?,
         };
-        let blank = Hierarchy::new(
-            &settings,
-            encoder.width(&settings),
-            classes,
-            &mut Random::new(0),
-            &restore_device(from)?,
-        );
-        let networks = restore_weights(vec![blank; settings.folds], from)?;
-        Ok(Self::new(settings, classes, encoder, networks))
+        let layout = Network::layout(architecture, encoder.width(architecture), outputs.width());
+        let network = |place| Parameters::restore(from, place, layout.clone());
+        let networks = (0..architecture.networks)
+            .map(network)
+            .collect::<Result<_, _>>()?;
+        Ok(Self::new(
+            architecture,
+            settings,
+            outputs,
+            encoder,
+            networks,
+        ))
     }
 }

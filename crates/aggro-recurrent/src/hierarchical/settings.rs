@@ -1,11 +1,15 @@
 //! What can be chosen about the hierarchical network.
 
 use aggro_embeddings::Method;
-use aggro_neural::{Device, Error, Rule, Schedule, require};
+use aggro_learn::{Error, require};
+use aggro_neural::{Rule, Schedule};
 use serde::{Deserialize, Serialize};
+
+use super::architecture::Architecture;
 
 /// How to train a [`HierarchicalModel`](super::HierarchicalModel).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct HierarchicalSettings {
     /// Units in each GRU and in the LSTM.
@@ -37,9 +41,6 @@ pub struct HierarchicalSettings {
     pub class_balance: f32,
     /// Networks, each stopped early on its own fold. A single one holds out a tenth.
     pub folds: usize,
-    /// Whether feeds that share many rare words share a fold. Otherwise a bot's twin in training
-    /// makes its fold look easy, and the network stops too late.
-    pub related_feeds_together: bool,
     /// Whether the networks vote, with the mean probability breaking a tie. Otherwise their
     /// probabilities are averaged.
     pub vote: bool,
@@ -53,11 +54,6 @@ pub struct HierarchicalSettings {
     pub learning_rate: f64,
     /// About how many epochs the kept weights are averaged over; 0 keeps the latest.
     pub averaging: f32,
-    /// The same seed and vectors give the same model, on any number of threads.
-    pub seed: u64,
-    /// Where it trains, and then scores. A model file does not keep it.
-    #[serde(skip)]
-    pub device: Device,
 }
 
 impl Default for HierarchicalSettings {
@@ -74,7 +70,6 @@ impl Default for HierarchicalSettings {
             input_dropout: 0.1,
             state_dropout: 0.1,
             vote: false,
-            related_feeds_together: true,
             epochs: 12,
             patience: 3,
             batch_size: 18,
@@ -104,15 +99,26 @@ impl HierarchicalSettings {
             state_dropout: 0.55,
             class_balance: 0.0,
             folds: 5,
-            related_feeds_together: false,
             vote: true,
             epochs: 25,
             patience: 10,
             batch_size: 32,
             learning_rate: 6e-3,
             averaging: 0.0,
-            seed: 0,
-            device: Device::default(),
+        }
+    }
+
+    pub(crate) fn architecture(&self) -> Architecture {
+        Architecture {
+            hidden: self.hidden,
+            chunk_tokens: self.chunk_tokens,
+            max_tokens: self.max_tokens,
+            chunk_networks: self.chunk_networks,
+            pooling: self.pooling,
+            character_features: self.character_features,
+            rescale_vectors: self.rescale_vectors,
+            networks: self.folds,
+            vote: self.vote,
         }
     }
 
@@ -138,21 +144,10 @@ impl HierarchicalSettings {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
-        require(
-            (1..=1024).contains(&self.hidden),
-            "hidden",
-            "from 1 to 1,024",
-        )?;
-        require(self.chunk_tokens > 0, "chunk_tokens", "1 or more")?;
-        require(self.max_tokens != Some(0), "max_tokens", "1 or more")?;
+    /// Names the first setting that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        self.architecture().check()?;
         require(self.training_tokens > 0, "training_tokens", "1 or more")?;
-        require(
-            (1..=32).contains(&self.chunk_networks),
-            "chunk_networks",
-            "from 1 to 32",
-        )?;
-        require((1..=20).contains(&self.folds), "folds", "from 1 to 20")?;
         for (name, rate) in [
             ("input_dropout", self.input_dropout),
             ("state_dropout", self.state_dropout),

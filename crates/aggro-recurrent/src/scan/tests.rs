@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use aggro_kernels::{Batch, Cell, Features, Layer, Readout, Scan};
-use aggro_neural::{Device, Random, matrix, values};
+use aggro_neural::{Device, Function, Random, matrix, values};
 use burn::prelude::Tensor;
 use rand::RngExt;
 
-use super::{Packed, Plan, scan};
+use super::FusedScan;
 
 const TOLERANCE: f32 = 1e-4;
 const VOCABULARY: usize = 61;
@@ -24,10 +24,10 @@ pub(super) enum Inputs {
 }
 
 pub(super) struct Case {
-    pub plan: Plan,
+    pub scan: FusedScan,
     source: Vec<f32>,
     recurrent: Vec<f32>,
-    of_output: Vec<f32>,
+    output_gradient: Vec<f32>,
 }
 
 impl Case {
@@ -61,30 +61,26 @@ impl Case {
                 layer.hidden * layer.gate_width(),
                 (layer.hidden as f32).powf(-0.5),
             ),
-            of_output: draw(lengths.len() * layer.output_width(), 1.0),
-            plan: Plan {
-                layer,
-                batch: Arc::new(batch),
-                packed: Packed::default(),
-            },
+            output_gradient: draw(lengths.len() * layer.output_width(), 1.0),
+            scan: FusedScan::new(layer, batch),
         }
     }
 
     /// The source, the recurrent weights and the output's gradient.
     pub fn tensors(&self, device: &burn::tensor::Device) -> [Tensor<2>; 3] {
-        let layer = self.plan.layer;
+        let layer = self.scan.layer;
         [
             matrix(self.source.clone(), layer.gate_width(), device),
             matrix(self.recurrent.clone(), layer.gate_width(), device),
-            matrix(self.of_output.clone(), layer.output_width(), device),
+            matrix(self.output_gradient.clone(), layer.output_width(), device),
         ]
     }
 
     /// Takes the output, then the gradients of the source and of the recurrent weights.
     pub fn assert_agrees(&self, results: [Tensor<2>; 3], context: &str) {
-        let Plan { layer, batch, .. } = &self.plan;
+        let FusedScan { layer, batch, .. } = &self.scan;
         let kernels = Scan::new(*layer, &self.recurrent);
-        let gradients = kernels.backward(&self.source, batch, &self.of_output);
+        let gradients = kernels.backward(&self.source, batch, &self.output_gradient);
         let expected = [
             kernels.forward(&self.source, batch),
             gradients.source,
@@ -104,22 +100,21 @@ impl Case {
 
     fn check_on_every_device(&self) {
         for device in Device::ALL.iter().filter(|device| device.is_built()) {
-            let [source, recurrent, of_output] = self.tensors(&device.open().unwrap().autodiff());
+            let [source, recurrent, output_gradient] =
+                self.tensors(&device.open().unwrap().autodiff());
             // The recurrent weights arrive as a view that is not row-major.
             let (source, columns) = (
                 source.require_grad(),
                 column_major(recurrent).require_grad(),
             );
-            let plan = Plan {
-                packed: Packed::default(),
-                ..self.plan.clone()
-            };
-            let output = scan(source.clone(), columns.clone().transpose(), plan);
-            let gradients = (output.clone() * of_output).sum().backward();
-            let [of_source, of_columns] =
+            let output = self
+                .scan
+                .apply([source.clone(), columns.clone().transpose()]);
+            let gradients = (output.clone() * output_gradient).sum().backward();
+            let [source_gradient, columns_gradient] =
                 [source, columns].map(|input| input.grad(&gradients).unwrap());
             self.assert_agrees(
-                [output, of_source, of_columns.transpose()],
+                [output, source_gradient, columns_gradient.transpose()],
                 &device.to_string(),
             );
         }

@@ -12,28 +12,4 @@ mod split;
 mod tests;
 mod upload;
 
-use burn::backend::wgpu::{CubeBackend, CubeTensor};
-
-use self::pass::Pass;
-use self::split::Limits;
-use self::upload::{primitive, tensor};
-use super::{Plan, ScanBackend};
-
-impl ScanBackend for CubeBackend {
-    fn scan(source: CubeTensor, recurrent: CubeTensor, plan: Plan) -> CubeTensor {
-        let limits = Limits::of(&source.client);
-        primitive(Pass::new(tensor(source), tensor(recurrent), &plan, limits).output())
-    }
-
-    fn scan_backward(
-        source: CubeTensor,
-        recurrent: CubeTensor,
-        of_output: CubeTensor,
-        plan: Plan,
-    ) -> (CubeTensor, CubeTensor) {
-        let limits = Limits::of(&source.client);
-        let pass = Pass::new(tensor(source), tensor(recurrent), &plan, limits);
-        let [of_source, of_recurrent] = pass.gradients(&tensor(of_output));
-        (primitive(of_source), primitive(of_recurrent))
-    }
-}
+pub(super) use pass::Pass;

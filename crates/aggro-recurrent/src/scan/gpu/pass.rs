@@ -14,18 +14,17 @@ use burn_cubecl::ops::numeric::empty_device;
 use super::kernels::{self, Blueprint, MemoryLaunch, READ_PLANES, StatesLaunch, each_value};
 use super::rows::{Blocks, gather, scatter};
 use super::split::{Capacity, Limits, Window};
-use super::upload::{buffer, indices, primitive, row_major, shards};
-use crate::scan::Plan;
+use super::upload::{buffer, indices, row_major, shards, try_primitive};
 
 /// Bounds the number of partial products in a weight's gradient.
 const MAX_TOKENS: usize = 1 << 18;
 
-pub(super) struct Pass<'a> {
+pub(in crate::scan) struct Pass<'a> {
     layer: Layer,
     batch: &'a Batch,
     source: Tensor<2>,
     recurrent: Tensor<2>,
-    limits: Limits,
+    pub(super) limits: Limits,
     device: Device,
     cube_device: CubeDevice,
     client: Client,
@@ -52,23 +51,28 @@ struct Scanned {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(source: Tensor<2>, recurrent: Tensor<2>, plan: &'a Plan, limits: Limits) -> Self {
+    /// From the source and the recurrent weights, unless the kernels cannot take them.
+    pub fn new(
+        [source, recurrent]: &[Tensor<2>; 2],
+        layer: Layer,
+        batch: &'a Batch,
+    ) -> Option<Self> {
         let CubeTensor {
             client,
             device: cube_device,
             ..
-        } = primitive(source.clone());
+        } = try_primitive(source.clone())?;
         let device = source.device();
-        Self {
-            layer: plan.layer,
-            batch: &plan.batch,
-            source,
-            recurrent,
-            limits,
+        Some(Self {
+            layer,
+            batch,
+            source: row_major(source.clone()),
+            recurrent: row_major(recurrent.clone()),
+            limits: Limits::of(&client),
             device,
             cube_device,
             client,
-        }
+        })
     }
 
     pub fn output(&self) -> Tensor<2> {
@@ -86,14 +90,19 @@ impl<'a> Pass<'a> {
 
     /// Of the source and of the recurrent weights. It repeats the forward pass, so that only one
     /// group's steps are ever in memory.
-    pub fn gradients(&self, of_output: &Tensor<2>) -> [Tensor<2>; 2] {
+    pub fn gradients(&self, output_gradient: &Tensor<2>) -> [Tensor<2>; 2] {
         let blueprint = Blueprint::new(&self.layer, true);
+        let output_gradient = row_major(output_gradient.clone());
         let transposed = row_major(self.recurrent.clone().transpose());
-        let mut of_source = Tensor::zeros(self.source.dims(), &self.device);
-        let mut of_recurrent = Tensor::zeros(self.recurrent.dims(), &self.device);
+        let mut source_gradient = Tensor::zeros(self.source.dims(), &self.device);
+        let mut recurrent_gradient = Tensor::zeros(self.recurrent.dims(), &self.device);
         for group in self.capacity(blueprint).groups(self.batch) {
             let scanned = self.forward(group.clone(), blueprint);
-            self.spread(&scanned, &of_output.clone().slice_dim(0, group), blueprint);
+            self.spread(
+                &scanned,
+                &output_gradient.clone().slice_dim(0, group),
+                blueprint,
+            );
             self.sweep(
                 &scanned.windows,
                 &transposed,
@@ -102,22 +111,22 @@ impl<'a> Pass<'a> {
                 true,
             );
             for loaded in scanned.windows {
-                of_recurrent = of_recurrent + self.of_recurrent(&loaded);
+                recurrent_gradient = recurrent_gradient + self.recurrent_gradient(&loaded);
                 match loaded.features {
-                    None => scatter(&loaded.gates, &loaded.window.tokens, &of_source),
+                    None => scatter(&loaded.gates, &loaded.window.tokens, &source_gradient),
                     Some(features) => {
                         let product = loaded
                             .blocks
                             .product(features.unsqueeze(), loaded.gates.unsqueeze());
-                        of_source = of_source + product.squeeze_dim(0);
+                        source_gradient = source_gradient + product.squeeze_dim(0);
                     }
                 }
             }
         }
-        [of_source, of_recurrent]
+        [source_gradient, recurrent_gradient]
     }
 
-    pub fn capacity(&self, blueprint: Blueprint) -> Capacity {
+    pub(super) fn capacity(&self, blueprint: Blueprint) -> Capacity {
         let tape_width = blueprint.planes() * blueprint.directions * blueprint.hidden;
         let widest = tape_width
             .max(self.layer.gate_width())
@@ -274,7 +283,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Replaces the states on the tapes by what the readout passes back to them.
-    fn spread(&self, scanned: &Scanned, of_output: &Tensor<2>, blueprint: Blueprint) {
+    fn spread(&self, scanned: &Scanned, output_gradient: &Tensor<2>, blueprint: Blueprint) {
         let (count, dim) = each_value(&self.client, scanned.masks.shape().num_elements());
         for loaded in &scanned.windows {
             let (states, argmax) = (loaded.states(), scanned.argmax.clone().into_buffer_arg());
@@ -284,13 +293,13 @@ impl<'a> Pass<'a> {
                 dim,
                 states,
                 argmax,
-                buffer(of_output),
+                buffer(output_gradient),
                 blueprint,
             );
         }
     }
 
-    fn of_recurrent(&self, loaded: &Loaded) -> Tensor<2> {
+    fn recurrent_gradient(&self, loaded: &Loaded) -> Tensor<2> {
         let [_, directions, rows, hidden] = loaded.tape.dims();
         let gates = self.layer.gates();
         let stacked = [gates * directions, rows, hidden];
@@ -299,12 +308,12 @@ impl<'a> Pass<'a> {
             .clone()
             .slice_dim(0, READ_PLANES..)
             .reshape(stacked);
-        let of_gates = loaded
+        let gate_gradients = loaded
             .gates
             .clone()
             .reshape([rows, directions, gates, hidden])
             .permute([2, 1, 0, 3]);
-        let product = loaded.blocks.product(read, of_gates.reshape(stacked));
+        let product = loaded.blocks.product(read, gate_gradients.reshape(stacked));
         let by_gate = product.reshape([gates, directions, hidden, hidden]);
         by_gate.permute([2, 1, 0, 3]).reshape(self.recurrent.dims())
     }

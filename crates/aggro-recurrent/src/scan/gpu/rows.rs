@@ -35,12 +35,12 @@ impl Blocks {
         self.count * self.rows
     }
 
-    /// `inputsᵀ · of_gates` for each of a stack of matrices.
-    pub fn product(self, inputs: Tensor<3>, of_gates: Tensor<3>) -> Tensor<3> {
-        let ([stack, _, height], [_, _, width]) = (inputs.dims(), of_gates.dims());
+    /// `inputsᵀ · gate_gradients` for each of a stack of matrices.
+    pub fn product(self, inputs: Tensor<3>, gate_gradients: Tensor<3>) -> Tensor<3> {
+        let ([stack, _, height], [_, _, width]) = (inputs.dims(), gate_gradients.dims());
         let inputs = inputs.reshape([stack * self.count, self.rows, height]);
-        let of_gates = of_gates.reshape([stack * self.count, self.rows, width]);
-        let partial = inputs.transpose().matmul(of_gates);
+        let gate_gradients = gate_gradients.reshape([stack * self.count, self.rows, width]);
+        let partial = inputs.transpose().matmul(gate_gradients);
         partial
             .reshape([stack, self.count, height * width])
             .sum_dim(1)

@@ -8,23 +8,24 @@ use aggro_neural::Device;
 use super::kernels::Blueprint;
 use super::pass::Pass;
 use super::split::Limits;
-use super::upload::{primitive, shards};
+use super::upload::shards;
 use crate::scan::tests::{Case, Inputs, layer, layers};
 
 /// Gives the pass's number of groups, and the most windows in one.
 fn check(case: &Case, lower: impl Fn(Limits) -> Limits) -> (usize, usize) {
-    let [source, recurrent, of_output] = case.tensors(&Device::Gpu.open().unwrap());
-    let limits = lower(Limits::of(&primitive(source.clone()).client));
-    let pass = Pass::new(source, recurrent, &case.plan, limits);
-    let [of_source, of_recurrent] = pass.gradients(&of_output);
+    let [source, recurrent, output_gradient] = case.tensors(&Device::Gpu.open().unwrap());
+    let mut pass = Pass::new(&[source, recurrent], case.scan.layer, &case.scan.batch).unwrap();
+    let limits = lower(pass.limits);
+    pass.limits = limits;
+    let [source_gradient, recurrent_gradient] = pass.gradients(&output_gradient);
     case.assert_agrees(
-        [pass.output(), of_source, of_recurrent],
+        [pass.output(), source_gradient, recurrent_gradient],
         &format!("{limits:?}"),
     );
 
     let (capacity, batch) = (
-        pass.capacity(Blueprint::new(&case.plan.layer, true)),
-        &case.plan.batch,
+        pass.capacity(Blueprint::new(&case.scan.layer, true)),
+        &case.scan.batch,
     );
     let groups = capacity.groups(batch);
     let windows = groups
@@ -62,7 +63,7 @@ fn a_sequence_and_a_table_larger_than_a_buffer_agree() {
         }),
         (3, 3)
     );
-    let features = case.plan.batch.features.as_ref().unwrap();
+    let features = case.scan.batch.features.as_ref().unwrap();
     assert_eq!(shards(features, 160, &Device::Gpu.open().unwrap()).len(), 3);
 }
 

@@ -1,9 +1,11 @@
 //! Tensors as kernel arguments, and feature tables that stay on the device.
 
+use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use aggro_kernels::Features;
 use aggro_neural::matrix;
+use burn::backend::Wgpu;
 use burn::backend::ops::IntTensorOps;
 use burn::backend::wgpu::{CubeBackend, CubeTensor};
 use burn::cubecl::prelude::BufferArg;
@@ -11,18 +13,26 @@ use burn::prelude::*;
 use burn_cubecl::CubeDevice;
 use burn_cubecl::kernel::into_contiguous;
 
-pub(super) fn tensor(primitive: CubeTensor) -> Tensor<2> {
-    Tensor::from_primitive::<CubeBackend>(into_contiguous(primitive))
+/// Row-major, if the kernels can take the tensor at all.
+///
+/// An application may turn on burn's `fusion`, which makes the backend's tensors handles of another
+/// type. No `cfg` tells of that, so the type is asked for at run time.
+pub(super) fn try_primitive<const D: usize>(tensor: Tensor<D>) -> Option<CubeTensor> {
+    cast(tensor.try_into_primitive::<Wgpu>().ok()?).map(into_contiguous)
+}
+
+fn cast<T: Any>(value: impl Any) -> Option<T> {
+    let boxed: Box<dyn Any> = Box::new(value);
+    boxed.downcast().ok().map(|value| *value)
 }
 
 /// Row-major. It shares the tensor's memory if that is row-major too, so a kernel can write to it.
 pub(super) fn primitive<const D: usize>(tensor: Tensor<D>) -> CubeTensor {
-    let primitive = tensor.try_into_primitive::<CubeBackend>();
-    into_contiguous(primitive.expect("a scan's tensors share one device"))
+    try_primitive(tensor).expect("a scan's tensors share one device")
 }
 
 pub(super) fn row_major(matrix: Tensor<2>) -> Tensor<2> {
-    tensor(primitive(matrix))
+    Tensor::from_primitive::<Wgpu>(cast(primitive(matrix)).expect("it came from this type"))
 }
 
 pub(super) fn buffer<const D: usize>(tensor: &Tensor<D>) -> BufferArg {

@@ -3,8 +3,8 @@
 use burn::cubecl;
 use burn::cubecl::prelude::*;
 
-use super::walk::{Memory, Step, Units, sigmoid, tanh, unit_in};
-use super::{BEFORE_PLANE, Blueprint, READ_PLANES, STATE_PLANE};
+use super::blueprint::{BEFORE_PLANE, Blueprint, READ_PLANES, STATE_PLANE};
+use super::step::{Memory, Step, Units, sigmoid, tanh, unit_in};
 
 const UPDATE: usize = 0;
 const RESET: usize = 1;

@@ -4,7 +4,7 @@
 use burn::cubecl;
 use burn::cubecl::prelude::*;
 
-use super::Blueprint;
+use super::blueprint::Blueprint;
 
 /// One window's states.
 #[derive(CubeLaunch, CubeType)]
@@ -74,7 +74,7 @@ pub fn read_out(
 pub fn spread(
     states: &mut States,
     argmax: &[u32],
-    of_output: &[f32],
+    output_gradient: &[f32],
     #[comptime] blueprint: Blueprint,
 ) {
     let hidden = blueprint.hidden;
@@ -94,10 +94,11 @@ pub fn spread(
             let gradient = if comptime!(blueprint.is_pooled) {
                 let at = 2 * sequence * hidden + unit;
                 let was_max = argmax[ABSOLUTE_POS] as usize == position;
-                of_output[at + hidden] / length as f32 + select(was_max, of_output[at], 0.0f32)
+                output_gradient[at + hidden] / length as f32
+                    + select(was_max, output_gradient[at], 0.0f32)
             } else {
                 let last = (1 - direction) * (length - 1);
-                select(position == last, of_output[ABSOLUTE_POS], 0.0f32)
+                select(position == last, output_gradient[ABSOLUTE_POS], 0.0f32)
             };
             states.tape[(direction * states.rows + step) * hidden + first] = gradient;
         }

@@ -12,13 +12,16 @@ pub(super) struct WordTable {
     pub squared_gradients: Vec<f32>,
 }
 
-/// Keeps a word's first, tiny gradient from moving it by a whole step.
-const INITIAL_SQUARED_GRADIENT: f32 = 1e-7;
+/// Keeps a word's first, tiny gradient from moving it by a whole step. It is of one example's loss.
+const INITIAL_GRADIENT: f32 = 0.01;
 
 impl WordTable {
-    pub fn new(rows: Vec<f32>, width: usize) -> Self {
+    pub fn new(rows: Vec<f32>, width: usize, batch_size: usize) -> Self {
+        let initial = (INITIAL_GRADIENT / batch_size as f32)
+            .powi(2)
+            .max(f32::MIN_POSITIVE);
         Self {
-            squared_gradients: vec![INITIAL_SQUARED_GRADIENT; rows.len() / width],
+            squared_gradients: vec![initial; rows.len() / width],
             rows,
             width,
         }
