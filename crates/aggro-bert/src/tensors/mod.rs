@@ -1,7 +1,8 @@
 //! All that needs burn: training on any device, and scoring on a GPU.
 
+mod fused;
 mod modules;
-mod operations;
+mod padded;
 #[cfg(test)]
 mod reference;
 mod training;

@@ -1,17 +1,18 @@
 //! The layers as burn modules, made from plain weights and turned back into them.
 
 use std::array::from_fn;
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
-use aggro_kernels::transformer::{Activation, Dropout};
-use aggro_neural::{Random, is_in_memory, matrix, values};
+use aggro_neural::{Function, Random, is_in_memory, matrix, values};
 use burn::module::Param;
 use burn::prelude::*;
 use half::f16;
 use rand::RngExt;
 
-use super::operations::{AddNorm, Attention, Dense, Packed, run};
-use crate::adapter::LowRank;
+use super::fused::{FusedLayer, Masks, Packed};
+use super::padded::Attention;
+use crate::adapter::{LowRank, scale};
 use crate::config::Config;
 use crate::layers::{Layer, LayerNorm, Linear};
 use crate::network::Network;
@@ -19,32 +20,6 @@ use crate::{Encoder, Pooling};
 
 /// In training: the source of dropout, and its rate.
 pub(super) type Noise<'a> = Option<(&'a mut Random, f32)>;
-
-/// One pass through the layers, of sequences laid end to end.
-struct Pass<'a> {
-    config: &'a Config,
-    /// The tokens in each sequence, marks included.
-    lengths: Vec<usize>,
-    noise: Noise<'a>,
-}
-
-impl Pass<'_> {
-    fn dropout(&mut self, states: Tensor<2>) -> Tensor<2> {
-        match &mut self.noise {
-            Some((random, rate)) => random.dropout(states, *rate),
-            None => states,
-        }
-    }
-
-    /// Dropout for an operation to apply by itself.
-    fn draw(&mut self) -> Option<Dropout> {
-        let (random, rate) = self.noise.as_mut()?;
-        Some(Dropout {
-            rate: *rate,
-            seed: random.0.random(),
-        })
-    }
-}
 
 /// The embeddings and the frozen layers. Having no autodiff, they get no backward pass.
 pub(super) struct Trunk {
@@ -55,13 +30,7 @@ pub(super) struct Trunk {
 
 impl Trunk {
     pub fn new(frozen: &Encoder, device: &Device) -> Self {
-        let layer = |layer: &Arc<Layer>| {
-            LayerModule::new(
-                &layer.norms,
-                |at| DenseModule::frozen(&layer.dense[at], device),
-                device,
-            )
-        };
+        let layer = |layer: &Arc<Layer>| LayerModule::frozen(layer, None, device);
         Self {
             encoder: frozen.clone(),
             layers: frozen.layers.iter().map(layer).collect(),
@@ -74,20 +43,20 @@ impl Trunk {
         &self,
         upper: &[LayerModule],
         sequences: &[&[u32]],
-        noise: Noise<'_>,
+        mut noise: Noise<'_>,
     ) -> (Tensor<2>, Vec<usize>) {
         let (states, lengths) = self.encoder.embed(sequences);
-        let noise = noise.map(|(random, rate)| (&mut *random, rate));
-        let mut pass = Pass {
-            config: &self.encoder.config,
-            lengths,
-            noise,
-        };
-        let mut states = pass.dropout(matrix(states, self.encoder.width(), &self.device));
-        for layer in self.layers.iter().chain(upper) {
-            states = layer.forward(states, &mut pass);
+        let mut states = matrix(states, self.encoder.width(), &self.device);
+        if let Some((random, rate)) = &mut noise {
+            states = random.dropout(states, *rate);
         }
-        (states, pass.lengths)
+        for layer in self.layers.iter().chain(upper) {
+            let noise = noise
+                .as_mut()
+                .map(|(random, rate)| (*rate, random.0.random()));
+            states = layer.forward(states, &self.encoder.config, &lengths, noise);
+        }
+        (states, lengths)
     }
 
     /// A row for each sequence.
@@ -171,32 +140,47 @@ pub(super) struct LayerModule {
     dense: [DenseModule; 4],
     /// Each one's weight and bias.
     norms: [[Param<Tensor<2>>; 2]; 2],
+    #[module(skip)]
+    frozen: Option<Frozen>,
+}
+
+/// A layer's four matrices, when they do not train.
+#[derive(Clone, Debug)]
+enum Frozen {
+    Packed(Arc<[Packed; 4]>),
+    Tensors(Arc<[Tensor<2>; 4]>),
 }
 
 impl LayerModule {
     fn new(
+        dense: [DenseModule; 4],
         norms: &[LayerNorm; 2],
-        dense: impl FnMut(usize) -> DenseModule,
+        frozen: Option<Frozen>,
         device: &Device,
     ) -> Self {
         let norm =
             |norm: &LayerNorm| [&norm.weight, &norm.bias].map(|row| param(row, row.len(), device));
         Self {
-            dense: from_fn(dense),
+            dense,
             norms: norms.each_ref().map(norm),
+            frozen,
         }
     }
 
     /// Layers whose every weight can train.
     pub fn whole(layers: &[Arc<Layer>], device: &Device) -> Vec<Self> {
-        let layer = |layer: &Arc<Layer>| {
-            Self::new(
-                &layer.norms,
-                |at| DenseModule::whole(&layer.dense[at], device),
-                device,
-            )
-        };
-        layers.iter().map(layer).collect()
+        let dense = |linear| DenseModule::whole(linear, device);
+        let layers = layers.iter();
+        layers
+            .map(|layer| {
+                Self::new(
+                    layer.dense.each_ref().map(dense),
+                    &layer.norms,
+                    None,
+                    device,
+                )
+            })
+            .collect()
     }
 
     /// Layers whose matrices are frozen under `updates`.
@@ -205,43 +189,115 @@ impl LayerModule {
         updates: &[Arc<Layer<LowRank>>],
         device: &Device,
     ) -> Vec<Self> {
-        let layer = |(layer, update): (&Arc<Layer>, &Arc<Layer<LowRank>>)| {
-            let dense =
-                |at: usize| DenseModule::adapted(&layer.dense[at], &update.dense[at], device);
-            Self::new(&update.norms, dense, device)
-        };
-        layers.iter().zip(updates).map(layer).collect()
+        let pairs = layers.iter().zip(updates);
+        pairs
+            .map(|(layer, update)| Self::frozen(layer, Some(update), device))
+            .collect()
     }
 
-    fn forward(&self, states: Tensor<2>, pass: &mut Pass<'_>) -> Tensor<2> {
-        let [query_key_value, attention_output, intermediate, output] = &self.dense;
-        let attention = Attention {
-            heads: pass.config.num_attention_heads,
-            lengths: pass.lengths.clone(),
-            dropout: pass.draw(),
-        };
-        let mut add_norm = |[weight, bias]: &[Param<Tensor<2>>; 2], change, states| {
-            let norm = AddNorm {
-                epsilon: pass.config.layer_norm_eps,
-            };
-            run(
-                norm,
-                [pass.dropout(change), states, weight.val(), bias.val()],
+    fn frozen(layer: &Layer, update: Option<&Layer<LowRank>>, device: &Device) -> Self {
+        let dense: [DenseModule; 4] = from_fn(|at| {
+            let (linear, update) = (&layer.dense[at], update.map(|update| &update.dense[at]));
+            let factors = update
+                .into_iter()
+                .flat_map(|update| [(&update.down, linear.inputs()), (&update.up, update.rank())]);
+            let bias = update.map_or(&linear.bias, |update| &update.bias);
+            DenseModule {
+                weights: factors
+                    .map(|(values, columns)| param(values, columns, device))
+                    .collect(),
+                bias: param(bias, bias.len(), device),
+            }
+        });
+        let matrices = layer.dense.each_ref();
+        let frozen = if is_in_memory(&dense[0].bias.val()) {
+            Frozen::Packed(
+                matrices
+                    .map(|linear| Packed::new(linear, update.is_some()))
+                    .into(),
+            )
+        } else {
+            Frozen::Tensors(
+                matrices
+                    .map(|linear| matrix(linear.weight.clone(), linear.inputs(), device))
+                    .into(),
             )
         };
-        let context = run(
-            attention,
-            [query_key_value.forward(states.clone(), Activation::Identity)],
-        );
-        let change = attention_output.forward(context, Activation::Identity);
-        let states = add_norm(&self.norms[0], change, states);
-
-        let hidden = intermediate.forward(states.clone(), Activation::Gelu);
-        add_norm(
-            &self.norms[1],
-            output.forward(hidden, Activation::Identity),
-            states,
+        Self::new(
+            dense,
+            update.map_or(&layer.norms, |update| &update.norms),
+            Some(frozen),
+            device,
         )
+    }
+
+    /// `noise` is dropout's rate and seed.
+    pub fn forward(
+        &self,
+        states: Tensor<2>,
+        config: &Config,
+        lengths: &[usize],
+        noise: Option<(f32, u64)>,
+    ) -> Tensor<2> {
+        let packed = match &self.frozen {
+            Some(Frozen::Packed(packed)) => Some(packed.clone()),
+            Some(Frozen::Tensors(matrices)) => {
+                return self.plain(states, Some(matrices), config, lengths, noise);
+            }
+            None if is_in_memory(&states) => None,
+            None => return self.plain(states, None, config, lengths, noise),
+        };
+        let fused = FusedLayer::new(*config, lengths.to_vec(), noise, packed);
+        let dense = self
+            .dense
+            .iter()
+            .flat_map(|dense| dense.weights.iter().chain([&dense.bias]));
+        let parameters = dense.chain(self.norms.as_flattened()).map(Param::val);
+        let inputs: Vec<_> = [states].into_iter().chain(parameters).collect();
+        let input = |at: usize| inputs[at].clone();
+        match self.dense[0].weights.len() {
+            0 => fused.apply(from_fn::<_, 9, _>(input)),
+            1 => fused.apply(from_fn::<_, 13, _>(input)),
+            _ => fused.apply(from_fn::<_, 17, _>(input)),
+        }
+    }
+
+    /// The same in plain tensor operations, which is how a GPU runs it.
+    pub fn plain(
+        &self,
+        states: Tensor<2>,
+        frozen: Option<&[Tensor<2>; 4]>,
+        config: &Config,
+        lengths: &[usize],
+        noise: Option<(f32, u64)>,
+    ) -> Tensor<2> {
+        let Masks {
+            attention,
+            changes: mut masks,
+        } = Masks::draw(noise, 0, states.shape().num_elements());
+        let dense =
+            |at: usize, inputs| self.dense[at].forward(inputs, frozen.map(|frozen| &frozen[at]));
+        let mut add_norm = |at: usize, mut change: Tensor<2>, states: Tensor<2>| {
+            if let Some(mask) = masks[at].take() {
+                change = change * matrix(mask, config.hidden_size, &states.device());
+            }
+            let (sum, [weight, bias]) = (change + states, &self.norms[at]);
+            let centered = sum.clone() - sum.mean_dim(1);
+            let deviation = (centered.clone().square().mean_dim(1) + config.layer_norm_eps).sqrt();
+            centered / deviation * weight.val() + bias.val()
+        };
+        let attention = Attention {
+            heads: config.num_attention_heads,
+            lengths,
+            dropout: attention,
+        };
+        let context = attention.forward(dense(0, states.clone()));
+        let states = add_norm(0, dense(1, context), states);
+
+        let sums = dense(2, states.clone());
+        // On a GPU, burn's own `gelu` walks back through the tanh approximation, 1e-3 away.
+        let hidden = ((sums.clone() * FRAC_1_SQRT_2).erf() + 1.0) * sums * 0.5;
+        add_norm(1, dense(3, hidden), states)
     }
 }
 
@@ -250,15 +306,6 @@ pub(super) struct DenseModule {
     /// What trains: the whole matrix, or else nothing or the two factors of an update.
     weights: Vec<Param<Tensor<2>>>,
     bias: Param<Tensor<2>>,
-    #[module(skip)]
-    frozen: Option<Frozen>,
-}
-
-#[derive(Clone, Debug)]
-struct Frozen {
-    weight: Tensor<2>,
-    /// On the processor.
-    packed: Option<Arc<Packed>>,
 }
 
 impl DenseModule {
@@ -266,29 +313,6 @@ impl DenseModule {
         Self {
             weights: vec![param(&linear.weight, linear.inputs(), device)],
             bias: param(&linear.bias, linear.bias.len(), device),
-            frozen: None,
-        }
-    }
-
-    fn frozen(linear: &Linear, device: &Device) -> Self {
-        let weight = matrix(linear.weight.clone(), linear.inputs(), device);
-        let packed =
-            is_in_memory(&weight).then(|| Packed::new(&linear.weight, linear.inputs()).into());
-        Self {
-            weights: Vec::new(),
-            bias: param(&linear.bias, linear.bias.len(), device),
-            frozen: Some(Frozen { weight, packed }),
-        }
-    }
-
-    fn adapted(linear: &Linear, update: &LowRank, device: &Device) -> Self {
-        Self {
-            weights: vec![
-                param(&update.down, linear.inputs(), device),
-                param(&update.up, update.rank(), device),
-            ],
-            bias: param(&update.bias, update.bias.len(), device),
-            ..Self::frozen(linear, device)
         }
     }
 
@@ -296,15 +320,13 @@ impl DenseModule {
         Linear::new(values(&self.weights[0]), values(&self.bias))
     }
 
-    pub fn forward(&self, inputs: Tensor<2>, activation: Activation) -> Tensor<2> {
-        let (weight, packed) = match self.frozen.clone() {
-            Some(Frozen { weight, packed }) => (weight, packed),
-            None => (self.weights[0].val(), None),
+    pub fn forward(&self, inputs: Tensor<2>, frozen: Option<&Tensor<2>>) -> Tensor<2> {
+        let weight = frozen.cloned().unwrap_or_else(|| self.weights[0].val());
+        let sums = inputs.clone().matmul(weight.transpose()) + self.bias.val();
+        let [down, up] = &self.weights[..] else {
+            return sums;
         };
-        let (dense, bias) = (Dense { activation, packed }, self.bias.val());
-        match &self.weights[..] {
-            [down, up] => run(dense, [inputs, weight, bias, down.val(), up.val()]),
-            _ => run(dense, [inputs, weight, bias]),
-        }
+        let [rank, _] = down.dims();
+        sums + (inputs.matmul(down.val().transpose()) * scale(rank)).matmul(up.val().transpose())
     }
 }

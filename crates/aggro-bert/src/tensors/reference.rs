@@ -1,4 +1,4 @@
-//! Gradients against PyTorch's, and the fused operations against the plain ones.
+//! Gradients against PyTorch's, and the fused layer against the plain one.
 
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,15 @@ fn assert_close(actual: &[f32], expected: &[f32], what: &str) {
             "{what}: {actual} is not {expected}"
         );
     }
+}
+
+fn relative_error(found: &[f32], expected: &[f32]) -> f32 {
+    assert_eq!(found.len(), expected.len());
+    let errors = found
+        .iter()
+        .zip(expected)
+        .map(|(found, expected)| (found - expected).powi(2));
+    (errors.sum::<f32>() / expected.iter().map(|value| value * value).sum::<f32>()).sqrt()
 }
 
 /// A loss that weighs every value differently.
@@ -158,14 +167,7 @@ fn an_adapters_gradients_follow_from_pytorchs_on_every_device() {
         assert_eq!(found.len(), 32);
         let mut found = found.into_iter();
         visit_layers(&expected, "", &mut |name, expected| {
-            let found = found.next().unwrap();
-            assert_eq!(found.len(), expected.len());
-            let error: f32 = found
-                .iter()
-                .zip(expected)
-                .map(|(found, expected)| (found - expected).powi(2))
-                .sum();
-            let error = (error / expected.iter().map(|value| value * value).sum::<f32>()).sqrt();
+            let error = relative_error(&found.next().unwrap(), expected);
             // The frozen products are in 16 bits.
             assert!(error < 1e-3, "{name}: {error}");
         });
@@ -214,85 +216,58 @@ fn burn_scores_as_the_processor_does_on_every_device() {
     }
 }
 
+/// Without dropout the batch is long enough for several shards, each of which would draw its own.
 #[cfg(feature = "cpu")]
 #[test]
-fn plain_operations_agree_with_the_fused_ones() {
-    use aggro_kernels::transformer::{Activation, Dropout};
-    use aggro_neural::Random;
-
-    use super::operations::{AddNorm, Attention, Dense, Operation, run};
-
-    fn compare<const INPUTS: usize>(
-        shapes: [[usize; 2]; INPUTS],
-        forms: [&dyn Fn([Tensor<2>; INPUTS]) -> Tensor<2>; 2],
-    ) {
-        let (device, mut random) = (Device::Cpu.open().unwrap().autodiff(), Random::new(0));
-        let inputs = shapes.map(|[rows, columns]| {
-            (random.weights(rows, columns, &device).val() * 4.0)
-                .detach()
-                .require_grad()
-        });
-        let [plain, fused] = forms.map(|form| {
-            let output = form(inputs.clone());
-            let gradients = probe(output.clone());
-            let gradients = inputs
-                .iter()
-                .filter_map(|input| input.grad(&gradients))
-                .flat_map(values);
-            values(output)
-                .into_iter()
-                .chain(gradients)
-                .collect::<Vec<_>>()
-        });
-        assert_close(&plain, &fused, &format!("{shapes:?}"));
-    }
-
-    fn frozen([inputs, weight, bias, down, up]: [Tensor<2>; 5]) -> [Tensor<2>; 5] {
-        [
-            inputs,
-            weight.detach().set_require_grad(false),
-            bias,
-            down,
-            up,
-        ]
-    }
-
-    for activation in [Activation::Identity, Activation::Gelu] {
-        let dense = Dense {
-            activation,
-            packed: None,
-        };
-        compare(
-            [[9, 20], [35, 20], [1, 35]],
-            [&|inputs| dense.plain(inputs), &|inputs| {
-                run(dense.clone(), inputs)
-            }],
-        );
-        compare(
-            [[9, 20], [35, 20], [1, 35], [4, 20], [35, 4]],
-            [&|inputs| dense.plain(frozen(inputs)), &|inputs| {
-                run(dense.clone(), frozen(inputs))
-            }],
-        );
-    }
-    let norm = AddNorm { epsilon: 1e-3 };
-    compare(
-        [[9, 20], [9, 20], [1, 20], [1, 20]],
-        [&|inputs| norm.plain(inputs), &|inputs| {
-            run(norm.clone(), inputs)
-        }],
-    );
-    for dropout in [None, Some(Dropout { rate: 0.3, seed: 4 })] {
-        let attention = Attention {
-            heads: 3,
-            lengths: vec![5, 1, 19],
-            dropout,
-        };
-        compare(
-            [[25, 36]],
-            [&|inputs| attention.plain(inputs), &|inputs| {
-                run(attention.clone(), inputs)
-            }],
-        );
+fn the_plain_layer_agrees_with_the_fused_one() {
+    let (encoder, device) = (tiny(), Device::Cpu.open().unwrap());
+    let (layers, config) = (&encoder.layers[..1], &encoder.config);
+    let waves = |count: usize| {
+        (0..count)
+            .map(|index| (index as f32 * 1.7).sin() * 0.1)
+            .collect::<Vec<_>>()
+    };
+    let updates = map(layers, |linear| LowRank {
+        down: waves(3 * linear.inputs()),
+        up: waves(3 * linear.bias.len()),
+        bias: linear.bias.clone(),
+    });
+    let matrices = layers[0].dense.each_ref();
+    let matrices = matrices.map(|linear| matrix(linear.weight.clone(), linear.inputs(), &device));
+    // The frozen products are in 16 bits, and the terms of a gradient mostly cancel.
+    let forms = [
+        (LayerModule::whole(layers, &device), None, 1e-5),
+        (
+            LayerModule::adapted(layers, &updates, &device),
+            Some(&matrices),
+            5e-3,
+        ),
+    ];
+    for (layers, frozen, tolerance) in forms {
+        let layer = &layers.train()[0];
+        for (lengths, noise) in [
+            (vec![19], Some((0.3, 4))),
+            ([5, 1, 19, 300].repeat(3), None),
+        ] {
+            let [plain, fused] = [true, false].map(|is_plain| {
+                let states = waves(lengths.iter().sum::<usize>() * 24);
+                let states = matrix(states, 24, &device.clone().autodiff()).require_grad();
+                let output = if is_plain {
+                    layer.plain(states.clone(), frozen, config, &lengths, noise)
+                } else {
+                    layer.forward(states.clone(), config, &lengths, noise)
+                };
+                let gradients = probe(output.clone());
+                let found = vec![values(output), values(states.grad(&gradients).unwrap())];
+                let mut collect = Collect(gradients, found);
+                layer.visit(&mut collect);
+                collect.1
+            });
+            assert!(plain.len() >= 14 && plain.len() == fused.len());
+            for (at, (plain, fused)) in plain.iter().zip(&fused).enumerate() {
+                let error = relative_error(fused, plain);
+                assert!(error < tolerance, "{at} of {lengths:?}: {error}");
+            }
+        }
     }
 }

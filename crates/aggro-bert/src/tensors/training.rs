@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use aggro_kernels::transformer::Activation;
 use aggro_learn::{Context, Examples, Fitted, Outputs, Split, require};
 use aggro_neural::{Contents, Objective, Random, Training};
 use aggro_progress::Progress;
@@ -347,7 +346,7 @@ impl Objective for Classification<'_> {
         if let Some(random) = random {
             pooled = random.dropout(pooled, dropout);
         }
-        network.classifier.forward(pooled, Activation::Identity)
+        network.classifier.forward(pooled, None)
     }
 
     fn length(&self, example: usize) -> usize {

@@ -2,20 +2,26 @@
 
 use std::ops::Range;
 
+use aggro_kernels::transformer::Dropout;
 use burn::prelude::*;
 use burn::tensor::activation::softmax;
-
-use super::{Attention, Operation};
 
 /// Tokens in one product, padding included. The weights of 16 heads over sequences of 512 then take
 /// 64 MiB, half of the least buffer that an adapter may have.
 const PADDED_TOKENS: usize = 2048;
 
-impl Operation<1> for Attention {
-    fn plain(&self, [inputs]: [Tensor<2>; 1]) -> Tensor<2> {
+/// Self-attention within each sequence, of its tokens' queries, keys and values side by side.
+pub(super) struct Attention<'a> {
+    pub heads: usize,
+    pub lengths: &'a [usize],
+    pub dropout: Option<Dropout>,
+}
+
+impl Attention<'_> {
+    pub fn forward(&self, inputs: Tensor<2>) -> Tensor<2> {
         let mut first_token = 0;
         let mut reads = Vec::new();
-        for group in groups(&self.lengths) {
+        for group in groups(self.lengths) {
             let lengths = &self.lengths[group];
             reads.push(self.padded(inputs.clone(), first_token, lengths));
             first_token += lengths.iter().sum::<usize>();
@@ -44,7 +50,7 @@ fn groups(lengths: &[usize]) -> Vec<Range<usize>> {
     groups
 }
 
-impl Attention {
+impl Attention<'_> {
     /// Pads every sequence to the longest with copies of its last token, which get no weight.
     fn padded(&self, inputs: Tensor<2>, first_token: usize, lengths: &[usize]) -> Tensor<2> {
         let (device, width) = (inputs.device(), inputs.dims()[1] / 3);
@@ -93,11 +99,10 @@ impl Attention {
 
 #[cfg(test)]
 mod tests {
-    use aggro_kernels::transformer::Dropout;
+    use aggro_kernels::{InstructionSet, transformer};
     use aggro_neural::{Device, matrix, values};
 
     use super::*;
-    use crate::tensors::operations::run;
 
     #[test]
     fn a_long_sequence_does_not_pad_all_the_short_ones() {
@@ -106,26 +111,35 @@ mod tests {
     }
 
     #[test]
-    fn groups_agree_with_the_default_device_on_every_device() {
+    fn groups_agree_with_the_kernel_on_every_device() {
         let attention = Attention {
             heads: 2,
-            lengths: [&[2; 50][..], &[60], &[3; 40]].concat(),
+            lengths: &[&[2; 50][..], &[60], &[3; 40]].concat(),
             dropout: Some(Dropout { rate: 0.3, seed: 4 }),
         };
-        assert_eq!(groups(&attention.lengths).len(), 3);
-        let tokens: usize = attention.lengths.iter().sum();
-        let results = |device: Device, form: &dyn Fn(Tensor<2>) -> Tensor<2>| {
-            let waves = (0..tokens * 12).map(|index| (index as f32).sin()).collect();
-            let inputs = matrix(waves, 12, &device.open().unwrap().autodiff()).require_grad();
-            let read = form(inputs.clone());
-            let gradient = inputs.grad(&read.clone().square().sum().backward());
-            [values(read), values(gradient.unwrap())].concat()
+        let Attention {
+            heads,
+            lengths,
+            dropout,
+        } = attention;
+        assert_eq!(groups(lengths).len(), 3);
+        let tokens: usize = lengths.iter().sum();
+        let waves: Vec<_> = (0..tokens * 12).map(|index| (index as f32).sin()).collect();
+        let kernel = transformer::Attention {
+            set: InstructionSet::best(),
+            width: 4,
+            heads,
+            lengths,
+            dropout,
         };
-        let expected = results(Device::default(), &|inputs| {
-            run(attention.clone(), [inputs])
-        });
+        let read = kernel.forward(&waves);
+        let expected = [&read[..], &kernel.backward(&waves, &read)].concat();
         for &device in Device::ALL.iter().filter(|device| device.is_built()) {
-            let found = results(device, &|inputs| attention.plain([inputs]));
+            let inputs =
+                matrix(waves.clone(), 12, &device.open().unwrap().autodiff()).require_grad();
+            let read = attention.forward(inputs.clone());
+            let gradient = inputs.grad(&(read.clone().square().sum() / 2.0).backward());
+            let found = [values(read), values(gradient.unwrap())].concat();
             assert_eq!(found.len(), expected.len());
             for (found, expected) in found.iter().zip(&expected) {
                 assert!(
