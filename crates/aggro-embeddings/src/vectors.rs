@@ -62,6 +62,7 @@ impl Vectors {
             return invalid("a value is infinite or not a number".to_owned());
         }
         let mut vectors = Self {
+            words: Words::with_capacity(words.len()),
             values,
             ..Self::empty(dimensions)
         };

@@ -22,6 +22,14 @@ fn span(ends: &[usize], index: usize) -> Range<usize> {
 }
 
 impl Words {
+    pub fn with_capacity(words: usize) -> Self {
+        Self {
+            ends: Vec::with_capacity(words),
+            table: HashTable::with_capacity(words),
+            ..Self::default()
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

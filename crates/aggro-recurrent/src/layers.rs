@@ -76,9 +76,9 @@ impl Recurrent {
     }
 
     /// Reads tokens that name rows from [`project`](Self::project), on the processor.
-    pub fn read_projected(&self, projected: &[f32], mut batch: Batch) -> Vec<f32> {
+    pub fn read_projected(&self, projected: &[&[f32]], mut batch: Batch) -> Vec<f32> {
         batch.purpose = Purpose::Scoring;
-        self.scan.forward(projected, &batch)
+        self.scan.forward_rows(projected, &batch)
     }
 
     /// Reads tokens that name rows of `features`.
@@ -88,7 +88,8 @@ impl Recurrent {
             Device::Gpu => self.on_gpu.read(features, &batch),
             _ => {
                 let projected = self.project(&distinct_rows(features, &mut batch));
-                self.read_projected(&projected, batch)
+                let rows: Vec<_> = projected.chunks(self.layer.gate_width()).collect();
+                self.read_projected(&rows, batch)
             }
         }
     }

@@ -151,9 +151,11 @@ fn the_bigru_matches_pytorch() {
     use bigru::network::Network;
     let network = Network::new(sizes, case.parameters(Network::layout(sizes)));
     let batch = case.sequences.iter().map(Vec::as_slice).collect();
-    let states = network
-        .gru
-        .read_projected(&network.gru.project(&case.table), batch);
+    let states = network.gru.read(
+        &features(case.table.clone(), VECTOR + 1),
+        batch,
+        crate::Device::Cpu,
+    );
     case.check_scoring(network.logits(states, &case.profiles).as_ref());
 }
 

@@ -20,7 +20,8 @@ pub(super) struct Pass<'a> {
     /// The same weights in 16 bits, if the batch is to be scored with those.
     pub rounded: Option<&'a [Matrix]>,
     pub batch: &'a Batch,
-    pub source: &'a [f32],
+    /// The source's rows.
+    pub rows: &'a [&'a [f32]],
     /// The source packed by direction, when it multiplies features.
     pub input_weights: Vec<Matrix>,
 }
@@ -129,8 +130,7 @@ impl Pass<'_> {
         let running = group.running(step);
         let Some(features) = &self.batch.features else {
             for member in 0..running {
-                let row =
-                    &self.source[group.token(direction, step, member) * self.layer.gate_width()..];
+                let row = self.rows[group.token(direction, step, member)];
                 self.layer
                     .pad(direction, row, tape.gates.row_mut(first + member));
             }

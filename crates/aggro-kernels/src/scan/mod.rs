@@ -76,9 +76,20 @@ impl Scan {
         self.forward_keeping(source, batch).0
     }
 
+    /// The same for a batch with no features, from projected rows that lie anywhere.
+    pub fn forward_rows(&self, rows: &[&[f32]], batch: &Batch) -> Vec<f32> {
+        assert!(batch.features.is_none());
+        self.run_all(self.pass(&[], rows, batch)).0
+    }
+
     /// Also gives the steps of a batch for [`Purpose::Learning`], unless they are too many.
     pub fn forward_keeping(&self, source: &[f32], batch: &Batch) -> (Vec<f32>, Steps) {
-        let (mut pass, groups) = (self.pass(source, batch), Group::split(batch));
+        let rows: Vec<_> = source.chunks(self.layer.gate_width()).collect();
+        self.run_all(self.pass(source, &rows, batch))
+    }
+
+    fn run_all<'a>(&'a self, mut pass: Pass<'a>) -> (Vec<f32>, Steps) {
+        let (batch, groups) = (pass.batch, Group::split(pass.batch));
         // Dropout scales a state beyond what 16 bits have room for.
         let may_round = batch.purpose == Purpose::Scoring && batch.state_masks.is_none();
         pass.rounded = (may_round && pairs::ARE_FASTER).then(|| self.rounded());
@@ -128,7 +139,8 @@ impl Scan {
         of_output: &[f32],
     ) -> Gradients {
         assert_eq!(of_output.len(), batch.len() * self.layer.output_width());
-        let (pass, groups) = (self.pass(source, batch), Group::split(batch));
+        let rows: Vec<_> = source.chunks(self.layer.gate_width()).collect();
+        let (pass, groups) = (self.pass(source, &rows, batch), Group::split(batch));
         let level = self.instructions.0;
         let transposed: Vec<_> = self
             .recurrent
@@ -163,7 +175,7 @@ impl Scan {
         dispatch!(self.instructions.0, simd => pass.forward(simd, group, keep_steps))
     }
 
-    fn pass<'a>(&'a self, source: &'a [f32], batch: &'a Batch) -> Pass<'a> {
+    fn pass<'a>(&'a self, source: &[f32], rows: &'a [&'a [f32]], batch: &'a Batch) -> Pass<'a> {
         let layer = &self.layer;
         let input_weights = batch.features.as_ref().map_or_else(Vec::new, |features| {
             assert_eq!(source.len(), features.width * layer.gate_width());
@@ -174,7 +186,7 @@ impl Scan {
             recurrent: &self.recurrent,
             rounded: None,
             batch,
-            source,
+            rows,
             input_weights,
         }
     }

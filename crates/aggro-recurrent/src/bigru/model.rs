@@ -23,7 +23,7 @@ use crate::scoring::{MAX_NETWORKS, check_device, in_batches, restore_architectur
 
 /// Texts scored together: enough to share words and lengths, few enough to stay in the cache. Long
 /// ones come fewer at a time, which bounds memory.
-const BATCH: (usize, usize) = (108, 64 << 10);
+const BATCH: (usize, usize) = (216, 64 << 10);
 
 /// The most memory for the projections of frequent words, in all of a model's networks. A model
 /// whose table was made small gets half.
@@ -191,9 +191,9 @@ impl BiGruModel {
                 let rows = lexicon.rows(column, words.iter().copied());
                 gru.read(&features(rows, lexicon.width()), batch.clone(), self.device)
             } else {
-                let projected = (member.projections)
-                    .of(&words, |words| gru.project(&lexicon.rows(column, words)));
-                gru.read_projected(&projected, batch.clone())
+                let project = |words| gru.project(&lexicon.rows(column, words));
+                let read = |rows: &[&[f32]]| gru.read_projected(rows, batch.clone());
+                member.projections.lend(&words, project, read)
             };
             member.network.logits(states, &one_hots)
         };

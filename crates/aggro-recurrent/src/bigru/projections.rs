@@ -9,11 +9,16 @@ use super::lexicon::Word;
 /// How many times more words may be kept than there is room for.
 const CANDIDATES: usize = 8;
 
+const BLOCK_WORDS: usize = 64;
+
+type Slot = OnceLock<Box<[f32]>>;
+
 /// One network's projections of the words that it met first, which are mostly the frequent ones.
 #[derive(Debug)]
 pub(super) struct Projections {
     width: usize,
-    by_number: Vec<OnceLock<Box<[f32]>>>,
+    /// By word number, in blocks that are made at first use, so that loading a model is quick.
+    blocks: Vec<OnceLock<Box<[Slot]>>>,
     /// How many more may be kept.
     room: AtomicUsize,
 }
@@ -23,36 +28,40 @@ impl Projections {
         let room = bytes / (size_of::<f32>() * width);
         Self {
             width,
-            by_number: vec![OnceLock::new(); words.min(CANDIDATES * room)],
+            blocks: vec![OnceLock::new(); words.min(CANDIDATES * room).div_ceil(BLOCK_WORDS)],
             room: room.into(),
         }
     }
 
-    /// A row for each word. `project` gives those that are not kept, and must give the same again.
-    pub fn of(
+    /// Lends a row for each word. `project` gives those that are not kept, the same at every call.
+    pub fn lend<'a, T>(
         &self,
-        words: &[Word<'_>],
-        project: impl FnOnce(Vec<Word<'_>>) -> Vec<f32>,
-    ) -> Vec<f32> {
-        let slot = |word: Word<'_>| match word {
-            Word::Numbered(number) => self.by_number.get(number),
-            Word::Unseen(_) => None,
-        };
-        let kept: Vec<_> = words.iter().map(|&word| slot(word)?.get()).collect();
+        words: &[Word<'a>],
+        project: impl FnOnce(Vec<Word<'a>>) -> Vec<f32>,
+        borrower: impl FnOnce(&[&[f32]]) -> T,
+    ) -> T {
+        let kept: Vec<_> = words.iter().map(|&word| self.slot(word)?.get()).collect();
         let missing = words.iter().zip(&kept).filter(|(_, row)| row.is_none());
         let fresh = project(missing.map(|(&word, _)| word).collect());
         let mut fresh = fresh.chunks(self.width);
-        let mut rows = Vec::with_capacity(words.len() * self.width);
-        for (&word, kept) in words.iter().zip(kept) {
-            rows.extend_from_slice(kept.map(|row| &**row).unwrap_or_else(|| {
-                let row = fresh.next().expect("each other word was projected");
-                if let Some(slot) = slot(word).filter(|_| self.take_room()) {
-                    slot.get_or_init(|| row.into());
-                }
-                row
-            }));
-        }
-        rows
+        let mut keep_next = |word| {
+            let row = fresh.next().expect("each other word was projected");
+            if let Some(slot) = self.slot(word).filter(|_| self.take_room()) {
+                slot.get_or_init(|| row.into());
+            }
+            row
+        };
+        let rows = words.iter().zip(kept);
+        let rows = rows.map(|(&word, kept)| kept.map_or_else(|| keep_next(word), |row| row));
+        borrower(&rows.collect::<Vec<_>>())
+    }
+
+    fn slot(&self, word: Word<'_>) -> Option<&Slot> {
+        let Word::Numbered(number) = word else {
+            return None;
+        };
+        let block = self.blocks.get(number / BLOCK_WORDS)?;
+        Some(&block.get_or_init(|| vec![Slot::new(); BLOCK_WORDS].into())[number % BLOCK_WORDS])
     }
 
     fn take_room(&self) -> bool {
@@ -76,8 +85,14 @@ mod tests {
             Word::Numbered(3),
             Word::Numbered(5),
         ];
-        let project = |value: f32| move |words: Vec<Word<'_>>| vec![value; words.len()];
-        assert_eq!(projections.of(&words, project(1.0)), [1.0; 4]);
-        assert_eq!(projections.of(&words, project(2.0)), [2.0, 1.0, 1.0, 2.0]);
+        let rows = |value: f32| {
+            projections.lend(
+                &words,
+                |words| vec![value; words.len()],
+                |rows| rows.concat(),
+            )
+        };
+        assert_eq!(rows(1.0), [1.0; 4]);
+        assert_eq!(rows(2.0), [2.0, 1.0, 1.0, 2.0]);
     }
 }
