@@ -1,10 +1,12 @@
 """Writes what transformers and PyTorch compute, for aggro-bert's tests to compare with.
 
     bert.py tiny crates/aggro-bert/tests/fixtures
+    bert.py adapter crates/aggro-bert/tests/fixtures
     bert.py pretrained crates/aggro-bert/tests/fixtures/pretrained.json
 
-`tiny` makes a random encoder, with its states, its gradients and a short fine-tuning. `pretrained`
-downloads two encoders and keeps their token ids and a sample of their states.
+`tiny` makes a random encoder, with its states, its gradients and a short fine-tuning. `adapter`
+merges a saved adapter into that encoder, and keeps its logits. `pretrained` downloads encoders, and
+keeps their token ids and a sample of their states.
 """
 
 import argparse
@@ -14,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import AutoTokenizer, BertConfig, BertModel
 
@@ -128,6 +130,39 @@ def tiny(fixtures: Path) -> None:
     (fixtures / "pytorch.json").write_text(json.dumps(expected) + "\n")
 
 
+def adapter(fixtures: Path) -> None:
+    """adapter.aggro has rank 3, and changes the upper of the two layers."""
+    saved = load_file(fixtures / "adapter.aggro")
+
+    def array(name: str) -> torch.Tensor:
+        return saved[f"0.{name}"].view(torch.float16).float()
+
+    model: Any = BertModel.from_pretrained(fixtures / "tiny", add_pooling_layer=False)
+    model.requires_grad_(False)
+    layer, rank = model.encoder.layer[1], 3
+    attention = layer.attention.self
+    for name, parts in {
+        "query_key_value": [attention.query, attention.key, attention.value],
+        "attention_output": [layer.attention.output.dense],
+        "intermediate": [layer.intermediate.dense],
+        "output": [layer.output.dense],
+    }.items():
+        up, down, bias = (array(f"layers.0.{name}.{part}") for part in ["up", "down", "bias"])
+        update = 16 / rank * up.view(-1, rank) @ down.view(rank, -1)
+        for at, part in enumerate(parts):
+            part.weight += update.chunk(len(parts))[at]
+            part.bias.copy_(bias.chunk(len(parts))[at])
+    for name, part in [("attention_norm", layer.attention.output), ("output_norm", layer.output)]:
+        part.LayerNorm.weight.copy_(array(f"layers.0.{name}.weight"))
+        part.LayerNorm.bias.copy_(array(f"layers.0.{name}.bias"))
+
+    tokenizer = tiny_tokenizer()
+    pooled = torch.stack([states(model, tokenizer.encode(text).ids).mean(0) for text in TEXTS])
+    weight = array("classifier.weight").view(-1, model.config.hidden_size)
+    expected = {"texts": TEXTS, "logits": rounded(pooled @ weight.T + array("classifier.bias"))}
+    (fixtures / "adapter.json").write_text(json.dumps(expected) + "\n")
+
+
 def pretrained(encoder: str, texts: list[str], stride: int) -> dict[str, Any]:
     tokenizer: Any = AutoTokenizer.from_pretrained(encoder)
     model = BertModel.from_pretrained(encoder, add_pooling_layer=False)
@@ -141,14 +176,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("kind", choices=["tiny", "pretrained"])
+    parser.add_argument("kind", choices=["tiny", "adapter", "pretrained"])
     parser.add_argument("out", type=Path)
     parser.add_argument("--encoders", nargs="+", default=ENCODERS)
     parser.add_argument("--texts", type=Path, help="more, one a line; the first 50 get states")
     parser.add_argument("--stride", type=int, default=251, help="keep one value in this many")
     args = parser.parse_args()
-    if args.kind == "tiny":
-        tiny(args.out)
+    if args.kind != "pretrained":
+        {"tiny": tiny, "adapter": adapter}[args.kind](args.out)
         return
     texts = TEXTS + HARDER_TEXTS
     if args.texts:

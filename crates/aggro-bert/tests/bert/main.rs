@@ -1,5 +1,7 @@
 //! aggro-bert through its public API, on a tiny random encoder.
 
+#![cfg(feature = "burn")]
+
 mod adapters;
 mod loading;
 mod pytorch;
