@@ -40,9 +40,11 @@ pub(super) fn is_hash(text: &str, digits: usize) -> bool {
 
 impl Client {
     pub fn new(settings: &HubSettings) -> Self {
+        #[allow(deprecated, reason = "the other provider is a large C library")]
+        let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+            .unversioned_rustls_crypto_provider(Arc::new(provider));
         let timeout = Some(settings.timeout);
         let config = Agent::config_builder()
             .tls_config(tls.build())
