@@ -1,0 +1,110 @@
+"""Writes the tables that the ready detectors learn from, as JSON Lines, to standard output.
+
+tables.py CORPORA encoder SEED      one pass of the large detector
+tables.py CORPORA texts             every text, for the embedded detector's vocabulary
+tables.py CORPORA questions         what the large detector is to judge for the embedded one
+tables.py CORPORA student ANSWERS   what the embedded detector learns from, given those answers
+
+`CORPORA` is the folder of the public corpora that data/README.md names.
+"""
+
+import json
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from corpus import gather
+from rows import CATEGORIES, Row
+from sources import SPANISH
+from variations import about_names, other_meaning, proper_names, same_meaning
+
+Sources = dict[str, list[Row]]
+
+# Training reads only the start of a longer text.
+LONGEST = 320
+
+# The share of a source's plainly harmless rows that the encoder sees in a pass: they teach least.
+HARMLESS_SHARES = {"emo50k": 0.25, "reddit-argentina": 0.2, "clandestino": 0.3, "starter": 0.5}
+# How many rows with their own labels the encoder sees of each English source, and the student.
+ENGLISH_ROWS = {"encoder": 200, "student": 3_000}
+# How many variations the student sees of each row that we labelled.
+VARIATIONS = {"written": 3, "starter": 1}
+
+
+def is_ours(row: Row) -> bool:
+    return len(row.categories) == len(CATEGORIES)
+
+
+def is_plain(row: Row) -> bool:
+    return not row.aggression and not row.categories.get("profanity")
+
+
+def mapped(sources: Sources, most: int, chance: random.Random) -> Iterator[Row]:
+    """Some rows of each source that have only its own labels."""
+    for rows in sources.values():
+        rows = [row for row in rows if row.aggression is not None and not is_ours(row)]
+        yield from chance.sample(rows, min(len(rows), most))
+
+
+def for_encoder(sources: Sources, chance: random.Random) -> Iterator[Row]:
+    yield from mapped(sources, ENGLISH_ROWS["encoder"], chance)
+    for name, rows in sources.items():
+        for row in filter(is_ours, rows):
+            if not is_plain(row) or chance.random() < HARMLESS_SHARES.get(name, 1):
+                yield row
+
+
+def questions(sources: Sources, chance: random.Random) -> Iterator[Row]:
+    for name, rows in sources.items():
+        unknown = [row for row in rows if row.aggression is None and len(row.text) <= 160]
+        yield from chance.sample(unknown, min(len(unknown), 8_000 if name in SPANISH else 2_000))
+    telling = [row for rows in sources.values() for row in rows if is_ours(row) and row.aggression]
+    yield from (other_meaning(row, telling, chance) for row in telling + sources["written"])
+
+
+def for_student(sources: Sources, answers: list[Row], chance: random.Random) -> Iterator[Row]:
+    yield from answers
+    yield from mapped(sources, ENGLISH_ROWS["student"], chance)
+    ours = [row for rows in sources.values() for row in rows if is_ours(row)]
+    harmless = [row for row in ours if is_plain(row) and len(row.text) < 70]
+    names = proper_names(row for row in sources["emo50k"] if is_plain(row))
+    yield from about_names(names, chance)
+    for name, rows in sources.items():
+        for row in filter(is_ours, rows):
+            yield row
+            for _ in range(VARIATIONS.get(name, 0 if is_plain(row) else 2)):
+                yield same_meaning(row, harmless, names, chance)
+
+
+def read(path: str) -> Iterator[Row]:
+    with open(path, encoding="utf-8") as file:
+        for record in map(json.loads, file):
+            categories = {name: record[name] for name in CATEGORIES}
+            yield Row(record["text"], record["aggression"], categories, record["group"])
+
+
+def table(corpora: str, *arguments: str) -> Iterator[Row]:
+    gathered = gather(Path(corpora)).items()
+    sources = {name: [row for row in rows if len(row.text) <= LONGEST] for name, rows in gathered}
+    match arguments:
+        case ("encoder", seed):
+            return for_encoder(sources, random.Random(int(seed)))
+        case ("texts",):
+            # English is the larger part of the text, and the smaller part of the job.
+            steps = {name: 1 if name in {*SPANISH, *VARIATIONS} else 4 for name in sources}
+            return (row for name, rows in sources.items() for row in rows[:: steps[name]])
+        case ("questions",):
+            return questions(sources, random.Random(0))
+        case ("student", answers):
+            return for_student(sources, list(read(answers)), random.Random(0))
+        case _:
+            sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    for row in table(*sys.argv[1:]):
+        record = {"text": row.text, "aggression": row.aggression, "group": row.group}
+        print(json.dumps(record | row.categories, ensure_ascii=False))
