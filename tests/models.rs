@@ -5,18 +5,22 @@ use std::path::{Path, PathBuf};
 use aggro_examples::{generated_feeds, starter_tweets};
 use aggro_profile::bert::Source;
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
+use aggro_profile::recurrent::Unit;
 use aggro_profile::{
     BertConfig, BestConfig, BiGruConfig, Corpus, Feed, HandcraftedConfig, HierarchicalConfig,
     Model, NgramConfig, Progress, Record, Result, Role, Tweets, Vectors,
 };
 
 /// The names that [`small_model`] takes.
-pub const KINDS: [&str; 8] = [
+pub const KINDS: [&str; 11] = [
     "ngram",
     "bigru",
     "characters",
     "blend",
     "bert",
+    "ngram-categories",
+    "subwords-categories",
+    "adapter-categories",
     "handcrafted",
     "hierarchical",
     "best",
@@ -24,7 +28,7 @@ pub const KINDS: [&str; 8] = [
 
 /// Trains in a moment, with every optional resource that the kind can hold.
 ///
-/// The first five of [`KINDS`] are detectors, and the others are profilers.
+/// The first eight of [`KINDS`] are detectors, and the others are profilers.
 pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
     let first: Vec<usize> = (0..80).collect();
     let tweets = Corpus::from(starter_tweets(&["mixed"])?.subset(&first));
@@ -71,6 +75,23 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
                 ("qué golazo", "0"),
                 ("vamos por la copa", "0"),
             ]))),
+        "ngram-categories" => ngram
+            .metadata(|metadata| metadata.languages = vec!["es-MX".into()])
+            .fit(&Corpus::from(categorized(80))),
+        "subwords-categories" => BiGruConfig::new()
+            .settings(|settings| {
+                (settings.unit, settings.quantize) = (Unit::Subword, true);
+                (settings.hidden, settings.vector_dimensions) = (8, 4);
+            })
+            .epochs(3)
+            .seed(seed)
+            .fit(&Corpus::from(categorized(80))),
+        "adapter-categories" => BertConfig::new()
+            .encoder(tiny_encoder())
+            .adapter_rank(2)
+            .fold_text(true)
+            .seed(seed)
+            .fit(&Corpus::from(categorized(80))),
         "handcrafted" => {
             let treebank = Treebank::read(resources.join("english.conllu"))?;
             HandcraftedConfig::new()
@@ -92,6 +113,34 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
         "best" => BestConfig::new().seed(seed).fit(&feeds),
         _ => unreachable!("{kind} is not among {KINDS:?}"),
     }
+}
+
+/// Tweets in which one phrase tells each category. In every fifth, `threat` is unknown.
+pub fn categorized(count: usize) -> Tweets {
+    const WORDS: [&str; 11] = [
+        "hoy", "casa", "sol", "agua", "libro", "calle", "luz", "pan", "mar", "flor", "tren",
+    ];
+    let has = |row: usize, every: usize| row.is_multiple_of(every);
+    let text = |row: usize| {
+        let phrase = |every, phrase| if has(row, every) { phrase } else { "" };
+        let [a, b, c] = [1, 11, 121].map(|step| WORDS[row / step % 11]);
+        format!(
+            "{a}{}{}{} {b} {c}",
+            phrase(3, " idiota"),
+            phrase(4, " te mato"),
+            phrase(7, " mierda")
+        )
+    };
+    let shares = |every| (0..count).map(move |row| f32::from(has(row, every)));
+    Tweets::unlabelled((0..count).map(text))
+        .with_category("insult", shares(3))
+        .with_category(
+            "threat",
+            shares(4)
+                .enumerate()
+                .map(|(row, share)| (!has(row, 5)).then_some(share)),
+        )
+        .with_category("profanity", shares(7))
 }
 
 /// An encoder of a few thousand random weights.

@@ -4,6 +4,7 @@
 //! Figures on them show that the code runs, not how well it does on real tweets.
 
 pub mod disguises;
+pub mod padding;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};

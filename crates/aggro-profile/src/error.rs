@@ -7,7 +7,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a model could not be trained, saved, loaded or scored.
 ///
-/// The errors of the lower crates convert into it, so one `?` serves a whole program.
+/// The errors of the library's modules convert into it, so one `?` serves a whole program. To act
+/// on one, match its [`kind`](Self::kind).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -38,10 +39,68 @@ pub enum Error {
         /// What needs them, such as `cross-validation in 5 folds`.
         purpose: String,
     },
+    /// No example has a category, or none is known to lack it.
+    #[error(
+        "{with} examples have the category {category:?} and {without} are known to lack it; \
+         training needs some of each, so add examples or leave the category out"
+    )]
+    OneSidedCategory {
+        /// The category.
+        category: String,
+        /// How many examples have it.
+        with: usize,
+        /// How many lack it.
+        without: usize,
+    },
+    /// There are too few aggressive examples to learn a detector from.
+    #[error(
+        "only {aggressive} of the {examples} examples are aggressive, too few to learn a detector \
+         that finds those held out; label 20 or more aggressive ones, and better hundreds"
+    )]
+    ScarceAggression {
+        /// How many examples are aggressive.
+        aggressive: usize,
+        /// How many there are.
+        examples: usize,
+    },
+    /// Copies and groups leave too little to make honest folds of.
+    #[error(
+        "the examples{} are copies or near-copies of too few texts, or fall in too few groups, to \
+         fill {folds} folds; add different ones, or use fewer folds",
+        label.iter().map(|label| format!(" with the label {label:?}")).collect::<String>()
+    )]
+    TooFewGroups {
+        /// The label at fault, if one is.
+        label: Option<String>,
+        /// How many folds were asked for.
+        folds: usize,
+    },
+    /// The labels' names do not tell which of them mean aggression.
+    #[error(
+        "none of the labels {} is known to mean aggression; name those that do, or say when \
+         training that none does",
+        list(.0)
+    )]
+    UnclearLabels(Vec<String>),
+    /// The data has no labels, and these categories' names do not tell whether they are aggression.
+    #[error(
+        "with no labels, the categories must tell what is aggressive, and {} may or may not be; \
+         name every category that is",
+        list(.0)
+    )]
+    UnclearCategories(Vec<String>),
+    /// The model has no such category.
+    #[error("the model has no category {category:?}; it has [{}]", list(known))]
+    UnknownCategory {
+        /// The category that was named.
+        category: String,
+        /// The model's categories.
+        known: Vec<String>,
+    },
     /// The data to score has labels that the model was not trained on.
     #[error(
         "the data has labels that the model does not know: {}; the model's labels are {}; rename \
-         them, or for a detector name the data's aggressive labels (--aggressive)",
+         them, or for a detector name the data's aggressive labels",
         list(unknown),
         list(known)
     )]
@@ -79,72 +138,171 @@ pub enum Error {
         /// [`MAX_TWEET_BYTES`](crate::MAX_TWEET_BYTES) or [`MAX_FEED_BYTES`](crate::MAX_FEED_BYTES).
         limit: usize,
     },
-    /// No threshold gives the precision that was asked for.
-    #[error(
-        "on the held-out tweets no threshold gives a precision of {wanted}, and the most is \
-         {:.3}; ask for less, or train on more tweets",
-        (reached * 1000.0).floor() / 1000.0
-    )]
-    Precision {
-        /// What was asked for.
-        wanted: f64,
-        /// The most that a threshold gives.
-        reached: f64,
-    },
     /// A model, a setting or an input does not go with another. The text gives the cure.
     #[error("{0}")]
     Mismatch(&'static str),
-    /// Tweets or feeds could not be read or split.
+    /// Tweets or feeds could not be read.
     #[error(transparent)]
     Corpus(#[from] aggro_corpus::Error),
     /// Word vectors could not be read, trained or saved.
     #[error(transparent)]
-    Vectors(#[from] aggro_embeddings::Error),
+    Vectors(aggro_embeddings::Error),
     /// A lexicon or a treebank could not be used.
     #[error(transparent)]
-    Linguistics(#[from] aggro_linguistics::Error),
-    /// A linear model could not be trained.
-    #[error(transparent)]
-    Linear(#[from] aggro_linear::Error),
-    /// A network could not be trained.
-    #[cfg(feature = "neural")]
-    #[error(transparent)]
-    Network(#[from] aggro_recurrent::Error),
-    /// An encoder could not be loaded or fine-tuned.
-    #[cfg(feature = "bert-offline")]
-    #[error(transparent)]
-    Bert(#[from] aggro_bert::Error),
-    /// The stacked profiler could not be trained.
-    #[error(transparent)]
-    Ensemble(#[from] aggro_ensemble::Error),
-    /// A figure could not be computed.
-    #[error(transparent)]
-    Metrics(#[from] aggro_metrics::Error),
+    Linguistics(aggro_linguistics::Error),
     /// A model file could not be saved or loaded.
     #[error(transparent)]
     ModelFile(#[from] aggro_store::Error),
+    /// Anything else that stops a model: see [`kind`](Self::kind) and the message.
+    #[error(transparent)]
+    Other(Cause),
     /// The [`Progress`](crate::Progress) listener stopped `fit` or `cross_validate`.
     #[error(transparent)]
     Cancelled(#[from] aggro_progress::Cancelled),
 }
 
+/// The inside of an [`Error::Other`].
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct Cause {
+    kind: ErrorKind,
+    error: Box<dyn std::error::Error + Send + Sync>,
+}
+
+/// What sort of thing went wrong, and so who can cure it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read or written.
+    Io,
+    /// The data, vectors or a lexicon are malformed, or do not suit the model.
+    InvalidData,
+    /// A model file or an encoder is damaged, foreign, too new, or of an unsupported sort.
+    InvalidModel,
+    /// A setting is out of range, or does not go with the model or the data.
+    InvalidSetting,
+    /// The labels or categories that mean aggression must be named, or were named wrongly.
+    AggressiveLabels,
+    /// The examples are too few, or too alike, for what was asked.
+    TooFewExamples,
+    /// A text is past a limit.
+    TooLong,
+    /// The build lacks a feature, or the machine a device.
+    Unavailable,
+    /// A download failed.
+    Download,
+    /// Training ran, and did not reach a usable model.
+    Training,
+    /// The listener asked to stop.
+    Cancelled,
+}
+
 impl Error {
-    /// So that callers have one variant to match, whichever crate was at work.
-    pub(crate) fn lift_cancellation(self) -> Self {
+    /// What sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        use aggro_store::Problem;
         match self {
-            Self::Linear(aggro_linear::Error::Cancelled(cancelled))
-            | Self::Vectors(aggro_embeddings::Error::Cancelled(cancelled))
-            | Self::Ensemble(aggro_ensemble::Error::Cancelled(cancelled)) => cancelled.into(),
-            #[cfg(feature = "bert-offline")]
-            Self::Bert(aggro_bert::Error::Training(error)) => {
-                Self::Network(error).lift_cancellation()
+            Self::NoExamples
+            | Self::OneLabel(_)
+            | Self::RareLabel { .. }
+            | Self::OneSidedCategory { .. }
+            | Self::ScarceAggression { .. }
+            | Self::TooFewGroups { .. } => ErrorKind::TooFewExamples,
+            Self::UnclearLabels(_)
+            | Self::UnclearCategories(_)
+            | Self::UnknownLabels { .. }
+            | Self::UnknownAggressiveLabel { .. }
+            | Self::AllAggressive => ErrorKind::AggressiveLabels,
+            Self::Corpus(aggro_corpus::Error::Io { .. })
+            | Self::Vectors(
+                aggro_embeddings::Error::Io { .. } | aggro_embeddings::Error::TemporaryFile(_),
+            )
+            | Self::Linguistics(aggro_linguistics::Error::Read(aggro_corpus::Error::Io {
+                ..
+            })) => ErrorKind::Io,
+            Self::Mismatch(_)
+            | Self::UnknownCategory { .. }
+            | Self::Vectors(aggro_embeddings::Error::Setting { .. }) => ErrorKind::InvalidSetting,
+            Self::TooManyLabels(_) | Self::Corpus(_) | Self::Vectors(_) | Self::Linguistics(_) => {
+                ErrorKind::InvalidData
             }
-            #[cfg(feature = "neural")]
-            Self::Network(
-                aggro_recurrent::Error::Cancelled(cancelled)
-                | aggro_recurrent::Error::Vectors(aggro_embeddings::Error::Cancelled(cancelled)),
-            ) => cancelled.into(),
-            other => other,
+            Self::ModelFile(error) => match error.problem() {
+                Problem::Read(_) | Problem::Write(_) => ErrorKind::Io,
+                _ => ErrorKind::InvalidModel,
+            },
+            Self::TooLong { .. } => ErrorKind::TooLong,
+            Self::Other(cause) => cause.kind,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+
+    fn other(kind: ErrorKind, error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Other(Cause {
+            kind,
+            error: Box::new(error),
+        })
+    }
+}
+
+/// Each lower crate's error: the variants that wrap another are unwrapped, so that a cancellation
+/// is one variant whoever was at work, and the rest get a kind.
+macro_rules! convert {
+    ($($from:ident { unwrap [$($inner:ident),*] $($variants:pat => $kind:ident,)* })*) => {$(
+        impl From<$from::Error> for Error {
+            fn from(error: $from::Error) -> Self {
+                #[allow(unused_imports, reason = "some name no variant")]
+                use $from::Error::*;
+                match error {
+                    $($inner(inner) => inner.into(),)*
+                    $($variants => Self::other(ErrorKind::$kind, error),)*
+                }
+            }
+        }
+    )*};
+}
+
+convert! {
+    aggro_learn {
+        unwrap [Cancelled]
+        Setting { .. } => InvalidSetting,
+        NothingHeldOut => TooFewExamples,
+        Precision { .. } => Training,
+        _ => InvalidData,
+    }
+    aggro_linear { unwrap [Learn, Vectors] _ => Training, }
+    aggro_ensemble { unwrap [Learn] _ => Training, }
+    aggro_metrics { unwrap [] _ => InvalidData, }
+    aggro_neural {
+        unwrap [Learn, Vectors]
+        DeviceNotBuilt { .. } | NoGpu { .. } => Unavailable,
+        UnknownDevice { .. } => InvalidSetting,
+        _ => Training,
+    }
+    aggro_bert {
+        unwrap [Training]
+        NoEncoder => InvalidSetting,
+        NoFolder(_) | Read { .. } => Io,
+        HubNotBuilt(_) => Unavailable,
+        Download { .. } => Download,
+        TooLong { .. } => TooLong,
+        _ => InvalidModel,
+    }
+}
+
+impl From<aggro_embeddings::Error> for Error {
+    fn from(error: aggro_embeddings::Error) -> Self {
+        match error {
+            aggro_embeddings::Error::Cancelled(cancelled) => cancelled.into(),
+            other => Self::Vectors(other),
+        }
+    }
+}
+
+impl From<aggro_linguistics::Error> for Error {
+    fn from(error: aggro_linguistics::Error) -> Self {
+        match error {
+            aggro_linguistics::Error::Cancelled(cancelled) => cancelled.into(),
+            other => Self::Linguistics(other),
         }
     }
 }

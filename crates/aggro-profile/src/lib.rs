@@ -35,14 +35,14 @@
 //! # Ok::<(), aggro_profile::Error>(())
 //! ```
 //!
-//! | Builder | Model | Learns from | Feature |
+//! | Builder | Model | Learns from | Training needs |
 //! |---|---|---|---|
 //! | [`BestConfig`] | The strongest recipe that needs only the data | tweets or feeds | |
 //! | [`NgramConfig`] | A linear SVM on n-grams | tweets or feeds | |
 //! | [`HandcraftedConfig`] | A linear SVM on lexical, syntactic and lexicon features | tweets or feeds | |
-//! | `BiGruConfig` | A bidirectional GRU with author profiles | tweets | `cpu` |
-//! | `HierarchicalConfig` | GRUs over a feed's chunks, then an LSTM | tweets or feeds | `cpu` |
-//! | `BertConfig` | A fine-tuned BERT encoder | tweets or feeds | `bert` |
+//! | [`BiGruConfig`] | A bidirectional GRU with author profiles | tweets | `cpu` |
+//! | [`HierarchicalConfig`] | GRUs over a feed's chunks, then an LSTM | tweets or feeds | `cpu` |
+//! | [`BertConfig`] | A fine-tuned BERT encoder | tweets or feeds | `cpu` |
 //!
 //! [`Config`] holds what they share, [`Config::cross_validate`] included.
 //!
@@ -75,69 +75,39 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `starter` | on | `Detector::spanish` |
-//! | `cpu` | off | The networks, on burn, which takes minutes to build |
-//! | `ndarray`, `wgpu` | off | The networks on burn's ndarray backend, or on a GPU |
-//! | `bert` | off | `cpu`, and BERT from a folder or from Hugging Face |
-//! | `bert-offline` | off | The same from a folder only, with no HTTP client in the build |
+//! | `cpu` | off | Training the networks, on burn, which takes minutes to build |
+//! | `ndarray`, `wgpu` | off | The same on burn's ndarray backend, or on a GPU |
+//! | `download` | off | Encoders from Hugging Face |
+//! | `bert` | off | `bert-offline` and `download` |
+//! | `bert-offline` | off | `cpu`, and encoders that come as PyTorch files |
+//!
+//! Every kind of model scores in every build, and no feature changes what a recipe trains.
 
-mod classifier;
-mod config;
-mod cross_validation;
-mod detector;
 mod error;
 mod evaluation;
 mod explanation;
 mod kinds;
-mod labelled;
-mod labels;
-mod lesson;
-mod limits;
-mod meaning;
 mod model;
-mod omission;
-mod prediction;
-mod profiler;
-mod report;
-mod threshold;
-
-pub use classifier::Kind;
-pub use config::{Config, Recipe};
-pub use cross_validation::{CrossValidation, FoldScores, Folds};
-pub use detector::Detector;
-pub use error::{Error, Result};
-pub use evaluation::{AggressionScores, Evaluation, PanScores};
-#[cfg(feature = "bert-offline")]
-pub use kinds::BertConfig;
-pub use kinds::{BestConfig, HandcraftedConfig, NgramConfig};
-#[cfg(feature = "neural")]
-pub use kinds::{BiGruConfig, HierarchicalConfig};
-pub use labelled::Labelled;
-pub use labels::MAX_LABELS;
-pub use limits::{MAX_FEED_BYTES, MAX_TWEET_BYTES};
-pub use model::{DEFAULT_MIN_TOKENS, Model, Role, Summary};
-pub use omission::Span;
-pub use prediction::{Answer, Prediction, Profile, Verdict};
-pub use profiler::Profiler;
-pub use report::{Mistake, Report};
-pub use threshold::Threshold;
+mod modules;
+mod training;
 
 pub use aggro_corpus::{Corpus, Feed, Feeds, ReadOptions, Record, Tweets};
 pub use aggro_embeddings::Vectors;
-pub use aggro_linear::Evidence;
+pub use aggro_learn::{Evidence, Threshold};
+pub use aggro_neural::Device;
 pub use aggro_progress::Progress;
-#[cfg(feature = "neural")]
-pub use aggro_recurrent::Device;
-
-#[cfg(feature = "bert-offline")]
-pub use aggro_bert as bert;
-pub use aggro_corpus as corpus;
-pub use aggro_embeddings as embeddings;
-pub use aggro_ensemble as ensemble;
-pub use aggro_linear as linear;
-pub use aggro_linguistics as linguistics;
-pub use aggro_metrics as metrics;
-pub use aggro_progress as progress;
-#[cfg(feature = "neural")]
-pub use aggro_recurrent as recurrent;
-pub use aggro_store as store;
-pub use aggro_text as text;
+pub use error::{Cause, Error, ErrorKind, Result};
+pub use evaluation::{
+    AggressionScores, CategoryScores, CrossValidation, Evaluation, FoldScores, Folds, Mistake,
+    PanScores, Report,
+};
+pub use explanation::Span;
+pub use kinds::{
+    BertConfig, BestConfig, BiGruConfig, HandcraftedConfig, HierarchicalConfig, NgramConfig,
+};
+pub use model::{
+    Answer, DEFAULT_MIN_TOKENS, Detector, Kind, MAX_FEED_BYTES, MAX_LABELS, MAX_TWEET_BYTES,
+    Metadata, Model, Prediction, Profile, Profiler, Role, Summary, Verdict,
+};
+pub use modules::*;
+pub use training::{Config, Labelled, Recipe};

@@ -62,8 +62,12 @@ pub const MAX_MODEL_BYTES: u64 = 8 << 30;
 /// [`Problem::Unstorable`] when the model's [`Stored::store`] repeats a name, or gives a value
 /// that JSON cannot hold.
 pub fn to_bytes(model: &impl Stored) -> Result<Vec<u8>, Error> {
+    assemble(|out| model.store(out))
+}
+
+fn assemble(store: impl FnOnce(&mut Writer)) -> Result<Vec<u8>, Error> {
     let mut out = Writer::new();
-    model.store(&mut out);
+    store(&mut out);
     Ok(out.finish()?)
 }
 
@@ -72,7 +76,18 @@ pub fn to_bytes(model: &impl Stored) -> Result<Vec<u8>, Error> {
 /// # Errors
 /// When the bytes are cut, altered, foreign, of a newer format, or hold something else than a `T`.
 pub fn from_bytes<T: Stored>(bytes: &[u8]) -> Result<T, Error> {
-    T::restore(&Reader::new(&Container::open(bytes)?))
+    read_with(bytes, T::restore)
+}
+
+/// Like [`from_bytes`], for what takes more than the file to restore.
+///
+/// # Errors
+/// Those of [`from_bytes`] and of `restore`.
+pub fn read_with<T, E: From<Error>>(
+    bytes: &[u8],
+    restore: impl FnOnce(&Reader<'_>) -> Result<T, E>,
+) -> Result<T, E> {
+    restore(&Reader::new(&Container::open(bytes).map_err(Error::from)?))
 }
 
 /// Writes a model to `path`. A file already there stays whole unless this succeeds.
@@ -80,8 +95,16 @@ pub fn from_bytes<T: Stored>(bytes: &[u8]) -> Result<T, Error> {
 /// # Errors
 /// Those of [`to_bytes`], and [`Problem::Write`]. Each names the file.
 pub fn save(path: impl AsRef<Path>, model: &impl Stored) -> Result<(), Error> {
+    save_with(path, |out| model.store(out))
+}
+
+/// Like [`save`], for what [`read_with`] restores.
+///
+/// # Errors
+/// Those of [`save`].
+pub fn save_with(path: impl AsRef<Path>, store: impl FnOnce(&mut Writer)) -> Result<(), Error> {
     let path = path.as_ref();
-    let bytes = to_bytes(model).map_err(|error| error.in_file(path))?;
+    let bytes = assemble(store).map_err(|error| error.in_file(path))?;
     write_atomically(path, |file| file.write_all(&bytes))
         .map_err(|cause| Error::from(Problem::Write(cause)).in_file(path))
 }

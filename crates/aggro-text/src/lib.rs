@@ -30,16 +30,20 @@
 mod chars;
 mod document;
 mod emoticon;
+mod fold;
 mod link;
 mod normalize;
 mod rewrite;
 mod scan;
+mod sentences;
 mod tokenizer;
 mod tokens;
 mod unmask;
 
 pub use document::Document;
+pub use fold::fold;
 pub use normalize::{has_content, normalize};
+pub use sentences::sentences;
 pub use tokenizer::Tokenizer;
 pub use tokens::{Case, Kind, MENTION_TOKEN, Token, Tokens, URL_TOKEN};
 pub use unmask::Unmasker;

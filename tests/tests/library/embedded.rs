@@ -4,7 +4,7 @@ use std::fs;
 
 use aggro_examples::starter_file;
 use aggro_profile::text::Tokenizer;
-use aggro_profile::{Detector, Tweets, store};
+use aggro_profile::{Detector, Tweets};
 
 const HARMLESS: [&str; 2] = [
     "mi vecina es lesbiana y cocina riquísimo",
@@ -56,7 +56,7 @@ fn it_seldom_flags_a_harmless_mention_of_an_identity() {
 
 #[test]
 fn it_is_under_three_megabytes() {
-    assert!(store::to_bytes(&Detector::spanish()).unwrap().len() < 3_000_000);
+    assert!(aggro_store::to_bytes(&Detector::spanish()).unwrap().len() < 3_000_000);
 }
 
 #[test]

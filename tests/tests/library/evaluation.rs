@@ -1,7 +1,6 @@
 //! Evaluation and cross-validation.
 
 use aggro_examples::{generated_feeds, starter_tweets};
-use aggro_profile::corpus::folds_by_line;
 use aggro_profile::{CrossValidation, Detector, Folds, NgramConfig, Tweets};
 
 use crate::{assert_refused, two_moods};
@@ -62,13 +61,10 @@ fn cross_validation_equals_training_without_each_fold() {
 
     let mut right = 0;
     assert_eq!(outcome.folds.len(), 3);
-    for (split, fold) in folds_by_line(tweets.len(), 3)
-        .unwrap()
-        .iter()
-        .zip(&outcome.folds)
-    {
-        let detector = config.fit(&tweets.subset(&split.train)).unwrap();
-        let figures = detector.evaluate(&tweets.subset(&split.test)).unwrap();
+    for (place, fold) in outcome.folds.iter().enumerate() {
+        let (test, train): (Vec<_>, Vec<_>) = (0..tweets.len()).partition(|row| row % 3 == place);
+        let detector = config.fit(&tweets.subset(&train)).unwrap();
+        let figures = detector.evaluate(&tweets.subset(&test)).unwrap();
         assert_eq!(
             (fold.accuracy, fold.macro_f1),
             (figures.accuracy, figures.macro_f1)

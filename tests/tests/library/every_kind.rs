@@ -5,18 +5,20 @@ use std::sync::LazyLock;
 use crate::models::{KINDS, probes, small_model};
 use aggro_examples::starter_tweets;
 use aggro_profile::{
-    BiGruConfig, Detector, HandcraftedConfig, HierarchicalConfig, Model, Profiler, store,
+    BiGruConfig, Detector, HandcraftedConfig, HierarchicalConfig, Model, Profiler,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::ThreadPoolBuilder;
 
 /// A detector of each kind that can be one.
-static DETECTORS: LazyLock<[Detector; 4]> = LazyLock::new(|| {
+static DETECTORS: LazyLock<[Detector; 6]> = LazyLock::new(|| {
     let tweets = starter_tweets(&["mixed"]).unwrap();
     let hierarchical = HierarchicalConfig::new().settings(|settings| settings.folds = 2);
     [
         Detector::spanish(),
+        small_model("bert", 0).unwrap().try_into().unwrap(),
+        small_model("blend", 0).unwrap().try_into().unwrap(),
         BiGruConfig::new().epochs(2).fit(&tweets).unwrap(),
         HandcraftedConfig::new().fit(&tweets).unwrap(),
         hierarchical.epochs(2).fit(&tweets).unwrap(),
@@ -50,7 +52,7 @@ fn a_loaded_model_answers_and_saves_as_the_original() {
         );
         assert_eq!(loaded.summary(), model.summary(), "{kind}");
         assert!(
-            store::to_bytes(&loaded).unwrap() == std::fs::read(&path).unwrap(),
+            aggro_store::to_bytes(&loaded).unwrap() == std::fs::read(&path).unwrap(),
             "{kind}"
         );
 
@@ -66,16 +68,25 @@ fn a_loaded_model_answers_and_saves_as_the_original() {
 #[test]
 fn the_seed_alone_decides_the_model_on_any_number_of_threads() {
     for kind in KINDS {
-        let file = |threads, seed| {
+        let model = |threads, seed| {
             let pool = ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()
                 .unwrap();
-            store::to_bytes(&pool.install(|| small_model(kind, seed)).unwrap()).unwrap()
+            pool.install(|| small_model(kind, seed)).unwrap()
         };
-        let first = file(1, 7);
-        assert!(first == file(2, 7), "{kind}");
-        assert!(first != file(2, 8), "{kind}");
+        let first = model(1, 7);
+        assert!(
+            first.to_bytes().unwrap() == model(2, 7).to_bytes().unwrap(),
+            "{kind}"
+        );
+        let answers = |model: &Model| {
+            format!(
+                "{:?}",
+                serde_json::to_value(model.predict(&probes(model)).unwrap())
+            )
+        };
+        assert_ne!(answers(&first), answers(&model(2, 8)), "{kind}");
     }
 }
 

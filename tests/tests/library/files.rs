@@ -3,8 +3,9 @@
 use std::fs;
 
 use crate::models::{KINDS, fixture, probes};
-use aggro_profile::store::{self, Reader, Stored, Writer};
-use aggro_profile::{Detector, Model, Profiler};
+use aggro_linear::NgramModel;
+use aggro_profile::{Detector, ErrorKind, Model, Profiler};
+use aggro_store::Writer;
 use serde_json::{Value, json};
 
 use crate::assert_refused;
@@ -19,8 +20,13 @@ fn saved_files_of_every_kind_still_give_their_answers() {
         assert_eq!(answers.len(), saved.len());
         for (answer, saved) in answers.iter().zip(saved) {
             assert_eq!(answer.label(), saved["label"].as_str(), "{kind}");
-            for (label, probability) in answer.probabilities() {
-                let expected = saved["probabilities"][label].as_f64().unwrap();
+            let categories = answer.categories().map(|each| ("categories", each));
+            for (key, (name, probability)) in answer
+                .probabilities()
+                .map(|each| ("probabilities", each))
+                .chain(categories)
+            {
+                let expected = saved[key][name].as_f64().unwrap();
                 assert!((f64::from(probability) - expected).abs() < 1e-3, "{kind}");
             }
         }
@@ -54,33 +60,38 @@ fn a_file_of_the_other_role_says_how_to_load_it() {
     );
 }
 
-/// A detector's file whose checksum is good and whose kind and aggressive classes are as given.
-struct Forged(&'static str, Value);
-
-impl Stored for Forged {
-    fn store(&self, out: &mut Writer) {
-        out.value("use", &json!({"role": "detector"}));
-        out.value("labels.names", &["a", "b"]);
-        out.value("labels.counts", &[1, 1]);
-        out.value("labels.aggressive", &self.1);
-        out.value("classifier.kind", self.0);
-    }
-
-    fn restore(from: &Reader<'_>) -> Result<Self, store::Error> {
-        Err(from.invalid("it is only ever written"))
-    }
-}
-
 #[test]
 fn a_whole_file_with_wrong_contents_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("forged.aggro");
-    for (forged, cause) in [
-        (Forged("ngram", json!([2])), "inconsistent"),
-        (Forged("ngram", json!([1])), "missing"),
-        (Forged("oracle", json!([1])), "upgrade"),
+    let ngram = fs::read(fixture("ngram.aggro")).unwrap();
+    let ngram: NgramModel = aggro_store::read_with(&ngram, |from| from.part("classifier")).unwrap();
+    for (key, forged, cause) in [
+        ("labels.counts", json!([1]), "inconsistent"),
+        ("labels.aggressive", json!([2]), "does not match"),
+        ("categories.names", json!(["threat"]), "does not match"),
+        ("classifier.kind", json!("bigru"), "classifier"),
+        ("classifier.kind", json!("oracle"), "upgrade"),
     ] {
-        store::save(&path, &forged).unwrap();
+        let mut values = json!({
+            "use": {"role": "detector"}, "unmasks": false, "threshold": 0.5, "classifier.kind": "ngram",
+            "labels.names": ["a", "b"], "labels.counts": [1, 1], "labels.aggressive": [1],
+            "calibration": {"slopes": [1], "offsets": [0, 0]},
+        });
+        values[key] = forged;
+        let store = |out: &mut Writer| {
+            values
+                .as_object()
+                .unwrap()
+                .iter()
+                .for_each(|(key, value)| out.value(key, value));
+            out.part("classifier", &ngram);
+        };
+        aggro_store::save_with(&path, store).unwrap();
         assert_refused(Detector::load(&path), &["forged.aggro", cause]);
+        assert_eq!(
+            Detector::load(&path).unwrap_err().kind(),
+            ErrorKind::InvalidModel
+        );
     }
 }

@@ -1,9 +1,9 @@
 //! Which labels mean aggression, and labels that cannot be learnt.
 
 use aggro_examples::generated_feeds;
-use aggro_profile::{Detector, Folds, HierarchicalConfig, NgramConfig, Tweets, store};
+use aggro_profile::{Detector, Folds, HierarchicalConfig, NgramConfig, Tweets};
 
-use crate::{assert_refused, notices_of, two_moods};
+use crate::{assert_refused, two_moods};
 
 #[test]
 fn the_aggressive_label_is_found_wherever_it_sorts() {
@@ -18,22 +18,19 @@ fn the_aggressive_label_is_found_wherever_it_sorts() {
 }
 
 #[test]
-fn unclear_labels_are_not_guessed_and_can_be_named_later() {
-    let notices = notices_of(|progress| {
-        let detector = NgramConfig::new()
-            .progress(progress)
-            .fit(&two_moods("1", "2"))
-            .unwrap();
-        assert!(detector.aggressive_labels().is_empty());
-        assert_eq!(detector.detect("idiota").label(), "1");
-        assert!(!detector.detect("idiota").is_aggressive());
+fn labels_that_were_said_to_mean_no_aggression_can_be_named_later() {
+    let detector = NgramConfig::new()
+        .no_aggression()
+        .fit(&two_moods("1", "2"))
+        .unwrap();
+    assert!(detector.aggressive_labels().is_empty());
+    assert_eq!(detector.detect("idiota").label(), "1");
+    assert!(!detector.detect("idiota").is_aggressive());
 
-        let named = detector.with_aggressive_labels(["1"]).unwrap();
-        let loaded: Detector = store::from_bytes(&store::to_bytes(&named).unwrap()).unwrap();
-        assert!(loaded.detect("idiota").is_aggressive());
-        assert!(!loaded.detect("...").is_aggressive());
-    });
-    assert!(notices.contains("none of the labels"), "{notices}");
+    let named = detector.with_aggressive_labels(["1"]).unwrap();
+    let loaded = Detector::from_bytes(&named.as_model().to_bytes().unwrap()).unwrap();
+    assert!(loaded.detect("idiota").is_aggressive());
+    assert!(!loaded.detect("...").is_aggressive());
 }
 
 #[test]
@@ -75,7 +72,7 @@ fn aggressive_labels_that_make_no_sense_are_refused() {
 
 #[test]
 fn one_label_or_a_rare_one_is_named() {
-    let config = NgramConfig::new();
+    let config = NgramConfig::new().no_aggression();
     assert_refused(config.fit(&Tweets::default()), &["no examples"]);
     assert_refused(config.fit(&two_moods("calm", "calm")), &[r#""calm""#]);
     let lone = Tweets::new([("a", "common"), ("b", "common"), ("c", "rare")]);

@@ -1,10 +1,13 @@
 //! The library from end to end, as an application uses it. One binary, since each links burn.
 
+mod categories;
 mod embedded;
 mod evaluation;
 mod every_kind;
 mod files;
+mod honesty;
 mod labels;
+mod long_text;
 #[path = "../../models.rs"]
 mod models;
 mod moderation;

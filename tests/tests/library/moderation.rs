@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aggro_examples::disguises::Disguise;
 use aggro_examples::{generated_feeds, starter_tweets};
-use aggro_profile::{BiGruConfig, Detector, NgramConfig, Threshold, Tweets, store};
+use aggro_profile::{BiGruConfig, Detector, NgramConfig, Threshold, Tweets};
 
 use crate::{assert_refused, two_moods};
 
@@ -42,7 +42,8 @@ fn probabilities_are_calibrated_and_the_threshold_decides_the_label() {
         );
         assert!((0.3..0.5).contains(&detector.threshold()));
         let strict = detector.clone().with_threshold(0.8).unwrap();
-        let loaded: Detector = store::from_bytes(&store::to_bytes(&strict).unwrap()).unwrap();
+        let loaded: Detector =
+            aggro_store::from_bytes(&aggro_store::to_bytes(&strict).unwrap()).unwrap();
         for (detector, threshold) in [(detector, detector.threshold()), (&loaded, 0.8)] {
             for verdict in detector.detect_batch(SPLIT[1].texts()) {
                 assert_eq!(verdict.is_aggressive(), verdict.probability() >= threshold);

@@ -11,7 +11,6 @@ use aggro_examples::{generated_feeds, starter_tweets};
 use aggro_profile::progress::{Event, remove_checkpoints};
 use aggro_profile::{
     BertConfig, BiGruConfig, Config, Corpus, Error, HierarchicalConfig, Progress, Recipe, Result,
-    store,
 };
 
 /// The model's file, and the training steps that it took. It is cancelled after `most` of them.
@@ -38,7 +37,10 @@ fn train<R: Recipe + Clone>(
         .progress(progress)
         .checkpoints(folder)
         .fit(data)?;
-    Ok((store::to_bytes(&model)?, steps.load(Ordering::Relaxed)))
+    Ok((
+        aggro_store::to_bytes(&model)?,
+        steps.load(Ordering::Relaxed),
+    ))
 }
 
 fn resumes_exactly<R: Recipe + Clone>(config: Config<R>, data: Corpus) {

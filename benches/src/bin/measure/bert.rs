@@ -1,7 +1,8 @@
 //! BERT, from an encoder that is loaded already.
 
+use aggro_bert::{BertModel, BertSettings, Device, Encoder, Source};
+use aggro_learn::{Context, Examples};
 use aggro_profile::Progress;
-use aggro_profile::bert::{BertSettings, Encoder, Source};
 use aggro_profile::corpus::encode_labels;
 use aggro_profile::text::Document;
 
@@ -16,22 +17,32 @@ fn start(work: &Work) -> Outcome<(BertSettings, Encoder)> {
     let mut settings = BertSettings::default();
     (settings.epochs, settings.chunks) = (1, 1);
     let source = Source::parse(work.encoder.as_deref().ok_or("name an --encoder")?);
-    let encoder = Encoder::load(&source, settings.device, &Progress::default())?;
+    let encoder = Encoder::load(&source, &Progress::default())?;
     Ok((settings, encoder))
 }
 
+fn fit(
+    (settings, encoder): &(BertSettings, Encoder),
+    documents: &[Document<'_>],
+    classes: &[usize],
+) -> Outcome<BertModel> {
+    let examples = Examples::new(documents, classes, 2)?;
+    Ok(settings
+        .fit(&examples, encoder, Device::default(), &Context::default())?
+        .model)
+}
+
 pub fn score(work: &Work) -> Outcome {
-    let (corpus, (settings, encoder)) = (work.tweets()?, start(work)?);
-    let fit =
-        |two: &[Document<'_>]| settings.fit_from(&encoder, two, &[0, 1], 2, &Progress::default());
+    let (corpus, start) = (work.tweets()?, start(work)?);
+    let fit = |two: &[Document<'_>]| fit(&start, two, &[0, 1]);
     let tweets = corpus.documents();
     let model = fit(&tweets[..2])?;
-    let time = seconds(3, || model.probabilities(&tweets[..SCORED_TWEETS]));
+    let time = seconds(3, || model.scores(&tweets[..SCORED_TWEETS]));
     report("bert-predict", SCORED_TWEETS as f64 / time, "tweets/s");
     let singles = || {
         tweets[..SINGLE_TWEETS]
             .chunks(1)
-            .map(|tweet| model.probabilities(tweet))
+            .map(|tweet| model.scores(tweet))
     };
     report(
         "bert-latency",
@@ -48,22 +59,20 @@ pub fn score(work: &Work) -> Outcome {
         .collect();
     report(
         "bert-predict-chunks",
-        CHUNKS as f64 / seconds(3, || model.probabilities(&feeds)),
+        CHUNKS as f64 / seconds(3, || model.scores(&feeds)),
         "chunks/s",
     );
     Ok(())
 }
 
 pub fn train(work: &Work) -> Outcome {
-    let (corpus, (settings, encoder)) = (work.tweets()?, start(work)?);
+    let (corpus, start) = (work.tweets()?, start(work)?);
     let (tweets, (_, classes)) = (corpus.documents(), encode_labels(corpus.labels()));
     let fit = || {
-        settings.fit_from(
-            &encoder,
+        fit(
+            &start,
             &tweets[..TRAINED_TWEETS],
             &classes[..TRAINED_TWEETS],
-            2,
-            &Progress::default(),
         )
     };
     let mut trained = None;

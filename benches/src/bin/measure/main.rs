@@ -50,7 +50,6 @@ enum Job {
     BertScore,
     BertTrain,
     Kernels,
-    Rounding,
 }
 
 fn main() -> Outcome {
@@ -66,7 +65,6 @@ fn main() -> Outcome {
         Job::Vectors => vectors::train_and_read(&work),
         Job::BertScore => bert::score(&work),
         Job::BertTrain => bert::train(&work),
-        Job::Rounding => recurrent::rounding(&work),
         Job::Kernels => kernels::against_peak(),
     }
 }

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use aggro_neural::Random;
-use aggro_profile::corpus::encode_labels;
-use aggro_profile::recurrent::BiGruSettings;
 use aggro_profile::text::{Document, Tokenizer};
-use aggro_profile::{BiGruConfig, HierarchicalConfig, Progress, Vectors};
+use aggro_profile::{BiGruConfig, HierarchicalConfig, Vectors};
 use rand::RngExt;
 
 use crate::{Outcome, Work, report, seconds};
@@ -95,33 +93,6 @@ pub fn hierarchical(work: &Work) -> Outcome {
         "hierarchical-predict",
         (NETWORKS * some.len()) as f64 / time,
         "authors/s",
-    );
-    Ok(())
-}
-
-/// How far 16-bit scoring strays from the `f32` in which training scored its held-out tweets.
-pub fn rounding(work: &Work) -> Outcome {
-    let tweets = work.tweets()?;
-    let texts: Vec<_> = tweets.texts().iter().map(String::as_str).collect();
-    let (_, classes) = encode_labels(tweets.labels());
-    let mut settings = BiGruSettings::default();
-    settings.validation_share = 0.4;
-    let (model, exact) =
-        settings.fit_scored(&texts, &classes, 2, None, &[], &Progress::default())?;
-    let rounded = model.probabilities(&texts);
-    let pairs = exact
-        .iter()
-        .map(|(tweet, exact)| (exact[1], rounded[*tweet][1]));
-    let largest = pairs
-        .clone()
-        .map(|(exact, rounded)| (exact - rounded).abs())
-        .fold(0.0, f32::max);
-    report("largest-difference", largest.into(), "probability");
-    let changed = pairs.filter(|&(exact, rounded)| (exact > 0.5) != (rounded > 0.5));
-    report(
-        "changed-verdicts",
-        changed.count() as f64,
-        &format!("of {}", exact.len()),
     );
     Ok(())
 }

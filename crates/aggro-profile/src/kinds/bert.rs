@@ -1,13 +1,14 @@
 use aggro_bert::{BertModel, BertSettings, Source};
-use aggro_store::{Stored, Writer};
+use aggro_learn::{Examples, Outputs, Scores};
+use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::classifier::{Classifier, Engine, logarithms, readable};
-use crate::lesson::{Fit, Fitted, Lesson};
+use crate::model::{Classifier, Engine, each, readable};
+use crate::training::{Fit, Job, Trained};
 use crate::{Config, Device, Kind, Result};
 
-/// Fine-tunes a pretrained BERT encoder, on tweets or on the chunks of feeds.
+/// Fine-tunes a pretrained BERT, RoBERTa or XLM-RoBERTa encoder, on tweets or on the chunks of feeds.
 ///
 /// ```no_run
 /// use aggro_profile::bert::Source;
@@ -17,7 +18,14 @@ use crate::{Config, Device, Kind, Result};
 /// BertConfig::new().encoder(encoder).fit(&Tweets::read("train.csv")?)?.save("tweets.aggro")?;
 /// # Ok::<(), aggro_profile::Error>(())
 /// ```
-pub type BertConfig = Config<BertSettings>;
+pub type BertConfig = Config<Bert>;
+
+/// The recipe of [`BertConfig`].
+#[derive(Clone, Debug, Default)]
+pub struct Bert {
+    pub(super) settings: BertSettings,
+    folds_text: bool,
+}
 
 impl BertConfig {
     /// What to start from. Tweets need one; feeds take the paper's from Hugging Face by default.
@@ -25,74 +33,115 @@ impl BertConfig {
         self.settings(|settings| settings.encoder = Some(encoder))
     }
 
+    /// Trains a low-rank adapter of this rank on each layer, and leaves the encoder's own weights.
+    pub fn adapter_rank(self, rank: usize) -> Self {
+        self.settings(|settings| settings.adapter_rank = Some(rank))
+    }
+
+    /// Whether the encoder reads a tweet [in lower case, without links or names](crate::text::fold),
+    /// which is quicker, and makes shouting look like the words that it knows. Off by default.
+    pub fn fold_text(mut self, folds_text: bool) -> Self {
+        self.recipe.folds_text = folds_text;
+        self
+    }
+
     /// Passes over the examples.
     pub fn epochs(self, epochs: usize) -> Self {
         self.settings(|settings| settings.epochs = epochs)
     }
 
-    /// Where it trains, and where the fitted model then scores.
-    pub fn device(self, device: Device) -> Self {
-        self.settings(|settings| settings.device = device)
-    }
-
     /// Changes any of the settings.
     pub fn settings(mut self, change: impl FnOnce(&mut BertSettings)) -> Self {
-        change(&mut self.recipe);
+        change(&mut self.recipe.settings);
         self
     }
 }
 
-impl Fit for BertSettings {
-    fn seed(&self) -> u64 {
-        self.seed
+impl Fit for Bert {
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
+        let start = job.start::<FineTuned>()?;
+        let folds_text = start.map_or(self.folds_text, |start| start.folds_text);
+        let fitted = with_folded(folds_text, job.examples.documents(), |documents| {
+            let examples =
+                Examples::grouped_already(documents.to_vec(), job.examples.targets().clone())?;
+            self.settings.fit(
+                &examples,
+                start.map(|start| &start.model),
+                job.device,
+                &job.context,
+            )
+        })?;
+        Ok(job.finish(fitted.map(|model| FineTuned { model, folds_text })))
     }
+}
 
-    fn set_seed(&mut self, seed: u64) {
-        self.seed = seed;
-    }
+pub(crate) struct FineTuned {
+    pub model: BertModel,
+    pub folds_text: bool,
+}
 
-    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        lesson.holding_out(self.seed, |lesson| {
-            let progress = &lesson.resuming(self);
-            Ok(Engine::new(self.fit(
-                lesson.documents,
-                lesson.classes,
-                lesson.class_count,
-                progress,
-            )?))
+impl FineTuned {
+    pub fn read(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
+        Ok(Self {
+            model: Stored::restore(from)?,
+            folds_text: from.optional("folds_text")?.unwrap_or(false),
         })
     }
 }
 
-impl Classifier for BertModel {
+impl Classifier for FineTuned {
     fn kind(&self) -> Kind {
         Kind::Bert
     }
 
-    fn class_count(&self) -> usize {
-        self.class_count()
+    fn outputs(&self) -> Outputs {
+        self.model.outputs()
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        self.probabilities(documents)
-            .into_iter()
-            .map(logarithms)
-            .collect()
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        with_folded(self.folds_text, documents, |documents| {
+            self.model.scores(documents)
+        })
     }
 
     fn on(&self, device: Device) -> Result<Option<Engine>> {
-        Ok(Some(Engine::new(self.clone().on(device)?)))
+        let model = self.model.clone().on(device)?;
+        Ok(Some(Engine::new(Self { model, ..*self })))
     }
 
     fn details(&self) -> Value {
         json!({
-            "encoder": self.encoder_name(),
-            "networks": self.network_count(),
-            "settings": readable(self.settings()),
+            "encoder": self.model.encoder_name(),
+            "networks": self.model.network_count(),
+            "folds_text": self.folds_text,
+            "settings": readable(self.model.settings()),
         })
     }
 
     fn write(&self, out: &mut Writer) {
-        self.store(out);
+        out.value("folds_text", &self.folds_text);
+        self.model.store(out);
     }
+}
+
+/// Gives `read` the documents, with their tweets folded if they are to be.
+fn with_folded<T>(
+    folds: bool,
+    documents: &[Document<'_>],
+    read: impl FnOnce(&[Document<'_>]) -> T,
+) -> T {
+    if !folds {
+        return read(documents);
+    }
+    let texts: Vec<Vec<String>> = each(documents, |document| {
+        document.tweets().map(aggro_text::fold).collect()
+    });
+    let folded = documents
+        .iter()
+        .zip(&texts)
+        .map(|(document, tweets)| match document {
+            Document::Tweet(_) => Document::Tweet(&tweets[0]),
+            Document::Feed(_) => Document::Feed(tweets),
+        });
+    read(&folded.collect::<Vec<_>>())
 }

@@ -1,147 +1,125 @@
+use std::sync::Arc;
+
+use aggro_bert::Source;
 use aggro_ensemble::StackSettings;
+use aggro_learn::Fitted;
 use aggro_linear::NgramSettings;
 
-#[cfg(feature = "neural")]
-use super::{Blend, bigru::BiGru};
-use crate::classifier::Engine;
-use crate::lesson::{Fit, Fitted, Lesson};
-use crate::{Config, Error, Result};
+use super::Blend;
+use super::bert::Bert;
+use super::bigru::BiGru;
+use crate::training::{Fit, Job, Trained};
+use crate::{Config, Error, Result, Vectors};
 
 /// Networks in the blend, each of which holds out a fold for the blend to be weighed on.
-#[cfg(feature = "neural")]
 const NETWORKS: usize = 5;
 
 /// Trains the strongest recipe that needs nothing but the labelled data.
 ///
-/// On feeds, it stacks a forest and n-gram SVMs. On tweets, it blends a wide n-gram SVM with five
-/// small BiGRUs, and with a fine-tuned encoder if it is given one. A build with no backend has no
-/// networks, so there it is the SVM alone, and a notice says so.
+/// On feeds, it stacks a forest and n-gram SVMs. On tweets, it is a wide n-gram SVM, blended with
+/// five small BiGRUs if it is asked for [`networks`](Self::networks), and with a fine-tuned encoder
+/// if it is given one.
 pub type BestConfig = Config<Best>;
 
 /// The recipe of [`BestConfig`].
 #[derive(Clone, Debug, Default)]
 pub struct Best {
-    seed: u64,
-    #[cfg(feature = "neural")]
-    bigru: BiGru,
-    #[cfg(feature = "bert-offline")]
-    bert: aggro_bert::BertSettings,
-    /// Whether anything was given that only tweets can use.
-    is_for_tweets: bool,
+    /// None leaves it to whether anything was given that only networks use.
+    has_networks: Option<bool>,
+    vectors: Option<Arc<Vectors>>,
+    encoder: Option<Source>,
+    epochs: Option<usize>,
 }
 
-#[cfg(feature = "neural")]
 impl BestConfig {
+    /// Whether to blend in the BiGRUs, on tweets. Training them needs a backend, such as the `cpu`
+    /// feature. By default they are in only if vectors, an encoder or epochs are given.
+    pub fn networks(mut self, has_networks: bool) -> Self {
+        self.recipe.has_networks = Some(has_networks);
+        self
+    }
+
     /// Word vectors for the BiGRUs, on tweets. Without any, they learn their own.
-    pub fn vectors(mut self, vectors: impl Into<std::sync::Arc<crate::Vectors>>) -> Self {
-        (self.recipe.bigru.vectors, self.recipe.is_for_tweets) = (Some(vectors.into()), true);
+    pub fn vectors(mut self, vectors: impl Into<Arc<Vectors>>) -> Self {
+        self.recipe.vectors = Some(vectors.into());
         self
     }
 
     /// An encoder to fine-tune and add to the blend, on tweets.
-    #[cfg(feature = "bert-offline")]
-    pub fn encoder(mut self, encoder: aggro_bert::Source) -> Self {
-        (self.recipe.bert.encoder, self.recipe.is_for_tweets) = (Some(encoder), true);
+    pub fn encoder(mut self, encoder: Source) -> Self {
+        self.recipe.encoder = Some(encoder);
         self
     }
 
     /// The most passes that each network makes over the tweets.
     pub fn epochs(mut self, epochs: usize) -> Self {
-        (self.recipe.bigru.settings.epochs, self.recipe.is_for_tweets) = (epochs, true);
-        #[cfg(feature = "bert-offline")]
-        {
-            self.recipe.bert.epochs = epochs.min(aggro_bert::BertSettings::default().epochs);
-        }
-        self
-    }
-
-    /// Where the networks train, and where they then score.
-    pub fn device(mut self, device: crate::Device) -> Self {
-        self.recipe.bigru.settings.device = device;
-        #[cfg(feature = "bert-offline")]
-        {
-            self.recipe.bert.device = device;
-        }
+        self.recipe.epochs = Some(epochs);
         self
     }
 }
 
 impl Fit for Best {
-    fn seed(&self) -> u64 {
-        self.seed
-    }
-
-    fn set_seed(&mut self, seed: u64) {
-        self.seed = seed;
-    }
-
-    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        if !lesson.is_on_feeds() {
-            return self.fit_tweets(lesson);
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
+        job.refuse_start()?;
+        let is_for_networks =
+            self.vectors.is_some() || self.encoder.is_some() || self.epochs.is_some();
+        if job.examples.are_feeds() {
+            if is_for_networks {
+                return Err(Error::Mismatch(
+                    "on authors' feeds, `best` has no network to take vectors, an encoder or \
+                     epochs; leave them out, or train `hierarchical` or `bert`",
+                ));
+            }
+            let stack = StackSettings::default().fit(job.examples, &job.context)?;
+            return Ok(job.finish(Fitted::from(stack)));
         }
-        if self.is_for_tweets {
-            return Err(Error::Mismatch(
-                "on authors' feeds, `best` has no network to take vectors, an encoder or epochs; \
-                 leave them out, or train `hierarchical` or `bert`",
-            ));
+        // The members are weighed on held-out scores, whatever the labels mean.
+        let mut job = job.clone();
+        let has_networks = self.has_networks.unwrap_or(is_for_networks);
+        job.context.wants_held_out |= has_networks || self.encoder.is_some();
+        if has_networks {
+            job.device.check()?;
         }
-        let mut settings = StackSettings::default();
-        settings.seed = self.seed;
-        let Lesson {
-            documents,
-            classes,
-            class_count,
-            progress,
-        } = lesson;
-        Ok(Engine::new(settings.fit(documents, classes, class_count, progress)?).into())
+        // First, so that a wrong encoder is refused before any work is done.
+        let encoder = self.fit_encoder(&job)?;
+        let mut fast = Fit::fit(&NgramSettings::wide(), &job)?;
+        if has_networks {
+            fast = Blend::fit(vec![fast, self.bigru(&job).fit(&job)?], &job);
+        }
+        // The encoder holds out too few tweets to weigh the fast members by as well.
+        Ok(match encoder {
+            Some(encoder) => Blend::fit(vec![fast, encoder], &job),
+            None => fast,
+        })
     }
 }
 
 impl Best {
-    fn fit_linear(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        let mut settings = NgramSettings::wide();
-        settings.seed = self.seed;
-        Fit::fit(&settings, lesson)
-    }
-
-    #[cfg(not(feature = "neural"))]
-    fn fit_tweets(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        lesson.progress.notice(
-            "without the `cpu` feature there are no networks, so `best` is an n-gram SVM alone",
-        );
-        self.fit_linear(lesson)
-    }
-
-    #[cfg(feature = "neural")]
-    fn fit_tweets(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        // First, so that a wrong encoder is refused before any work is done.
-        let encoder = self.fit_encoder(lesson)?;
-        let mut bigru = self.bigru.clone();
-        bigru.settings.seed = self.seed;
-        bigru.settings.networks = NETWORKS.min(lesson.fewest());
+    fn bigru(&self, job: &Job<'_>) -> BiGru {
+        let mut bigru = BiGru::default();
+        bigru.vectors.clone_from(&self.vectors);
+        bigru.settings.epochs = self.epochs.unwrap_or(bigru.settings.epochs);
+        bigru.settings.networks = job
+            .examples
+            .targets()
+            .class_sizes()
+            .into_iter()
+            .fold(NETWORKS, usize::min);
         bigru.settings.hidden = 96;
-        let fast = Blend::fit(vec![self.fit_linear(lesson)?, bigru.fit(lesson)?], lesson);
-        // The encoder holds out too few tweets to weigh the fast members by as well.
-        Ok(match encoder {
-            Some(encoder) => Blend::fit(vec![fast, encoder], lesson),
-            None => fast,
-        })
+        bigru
     }
 
-    #[cfg(feature = "bert-offline")]
-    fn fit_encoder(&self, lesson: Lesson<'_>) -> Result<Option<Fitted>> {
-        let mut settings = self.bert.clone();
-        settings.seed = self.seed;
-        let progress = &lesson.progress.within("encoder");
-        settings
-            .encoder
-            .is_some()
-            .then(|| Fit::fit(&settings, Lesson { progress, ..lesson }))
-            .transpose()
-    }
-
-    #[cfg(all(feature = "neural", not(feature = "bert-offline")))]
-    fn fit_encoder(&self, _: Lesson<'_>) -> Result<Option<Fitted>> {
-        Ok(None)
+    fn fit_encoder(&self, job: &Job<'_>) -> Result<Option<Trained>> {
+        let Some(encoder) = &self.encoder else {
+            return Ok(None);
+        };
+        let mut bert = Bert::default();
+        let settings = &mut bert.settings;
+        settings.encoder = Some(encoder.clone());
+        settings.epochs = settings.epochs.min(self.epochs.unwrap_or(usize::MAX));
+        let context = job
+            .context
+            .with_progress(job.context.progress.within("encoder"));
+        bert.fit(&Job { context, ..*job }).map(Some)
     }
 }

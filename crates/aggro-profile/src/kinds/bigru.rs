@@ -1,13 +1,15 @@
 use std::sync::Arc;
 
 use aggro_embeddings::Vectors;
-use aggro_recurrent::{BiGruModel, BiGruSettings};
+use aggro_learn::{Outputs, Scores};
+use aggro_linear::NgramModel;
+use aggro_recurrent::{BiGruInputs, BiGruModel, BiGruSettings};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::classifier::{Classifier, Engine, logarithms, readable};
-use crate::lesson::{Fit, Fitted, Lesson};
+use crate::model::{Classifier, Engine, readable};
+use crate::training::{Fit, Job, Trained};
 use crate::{Config, Device, Error, Kind, Model, Result};
 
 /// Trains the bidirectional GRU on tweets, with author profiles as an optional second input.
@@ -63,11 +65,6 @@ impl BiGruConfig {
         self.settings(|settings| settings.epochs = epochs)
     }
 
-    /// Where it trains, and where the fitted model then scores.
-    pub fn device(self, device: Device) -> Self {
-        self.settings(|settings| settings.device = device)
-    }
-
     /// Changes any of the settings.
     pub fn settings(mut self, change: impl FnOnce(&mut BiGruSettings)) -> Self {
         change(&mut self.recipe.settings);
@@ -76,20 +73,12 @@ impl BiGruConfig {
 }
 
 impl Fit for BiGru {
-    fn seed(&self) -> u64 {
-        self.settings.seed
-    }
-
-    fn set_seed(&mut self, seed: u64) {
-        self.settings.seed = seed;
-    }
-
     fn examples_needed(&self) -> usize {
         self.settings.networks.max(2)
     }
 
-    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        if lesson.is_on_feeds() {
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
+        if job.examples.are_feeds() {
             return Err(Error::Mismatch(
                 "the BiGRU reads single tweets, but the data holds authors' feeds; train \
                  `hierarchical`, `best`, `handcrafted` or `ngram` on them",
@@ -98,33 +87,35 @@ impl Fit for BiGru {
         let profilers: Option<Vec<_>> = self
             .profilers
             .iter()
-            .map(|profiler| profiler.engine.as_ngram())
+            .map(|profiler| {
+                profiler
+                    .engine
+                    .downcast::<NgramModel>()
+                    .cloned()
+                    .map(Arc::new)
+            })
             .collect();
         let profilers = profilers.ok_or(Error::Mismatch(
-            "the BiGRU's profilers must be n-gram models; train each with `aggro train ngram` or \
-             `NgramConfig`",
+            "the BiGRU's profilers must be n-gram models; train each as the kind `ngram`",
         ))?;
-        let (network, held_out) = self.settings.fit_scored(
-            &texts(lesson.documents),
-            lesson.classes,
-            lesson.class_count,
-            self.vectors.as_deref(),
-            &profilers,
-            &lesson.resuming(&self.settings),
-        )?;
-        let profile_features = (network.profile_features().into_iter())
-            .map(|(profiler, class)| self.profilers[profiler].labels()[class].clone())
-            .collect();
-        Ok(Fitted {
-            engine: Engine::new(ProfiledBiGru {
-                network,
-                profile_features,
-            }),
-            held_out: held_out
-                .into_iter()
-                .map(|(example, row)| (example, logarithms(row)))
+        let inputs = BiGruInputs {
+            vectors: self.vectors.as_deref(),
+            profilers: &profilers,
+            start: job.start::<ProfiledBiGru>()?.map(|start| &start.network),
+        };
+        let fitted = self
+            .settings
+            .fit(job.examples, inputs, job.device, &job.context)?;
+        let profile_features = match job.start::<ProfiledBiGru>()? {
+            Some(start) => start.profile_features.clone(),
+            None => (fitted.model.profile_features().into_iter())
+                .map(|(profiler, class)| self.profilers[profiler].labels()[class].clone())
                 .collect(),
-        })
+        };
+        Ok(job.finish(fitted.map(|network| ProfiledBiGru {
+            network,
+            profile_features: profile_features.clone(),
+        })))
     }
 }
 
@@ -148,16 +139,12 @@ impl Classifier for ProfiledBiGru {
         Kind::BiGru
     }
 
-    fn class_count(&self) -> usize {
-        self.network.class_count()
+    fn outputs(&self) -> Outputs {
+        self.network.outputs()
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        self.network
-            .probabilities(&texts(documents))
-            .into_iter()
-            .map(logarithms)
-            .collect()
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        self.network.scores(documents)
     }
 
     fn on(&self, device: Device) -> Result<Option<Engine>> {
@@ -180,12 +167,4 @@ impl Classifier for ProfiledBiGru {
         out.value("profile_feature_labels", &self.profile_features);
         self.network.store(out);
     }
-}
-
-/// A BiGRU is only ever given single tweets.
-fn texts<'a>(documents: &[Document<'a>]) -> Vec<&'a str> {
-    documents
-        .iter()
-        .map(|document| document.tweets().next().unwrap_or_default())
-        .collect()
 }

@@ -1,14 +1,13 @@
 //! A weighted sum of other classifiers' scores.
 
-use aggro_linear::Calibration;
+use aggro_learn::{Calibration, Outputs, Scores};
 use aggro_store::{Reader, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
 use crate::Kind;
-use crate::classifier::{Classifier, Engine, readable};
-#[cfg(feature = "neural")]
-use crate::lesson::{Fitted, Lesson, pick};
+use crate::model::{Classifier, Engine, readable};
+use crate::training::{Job, Trained};
 
 pub(crate) struct Blend {
     members: Vec<Engine>,
@@ -17,24 +16,34 @@ pub(crate) struct Blend {
 
 impl Blend {
     /// Weighs the members on the examples that all of them held out.
-    #[cfg(feature = "neural")]
-    pub fn fit(members: Vec<Fitted>, lesson: Lesson<'_>) -> Fitted {
-        let mut joined = std::collections::BTreeMap::<usize, Vec<f32>>::new();
-        for (example, scores) in members.iter().flat_map(|member| &member.held_out) {
-            joined.entry(*example).or_default().extend(scores);
-        }
-        joined.retain(|_, row| row.len() == members.len() * lesson.class_count);
-        let (examples, mut rows): (Vec<_>, Vec<_>) = joined.into_iter().unzip();
-        let weights = Calibration::mean(members.len(), lesson.class_count).refitted(
-            &rows,
-            &pick(lesson.classes, &examples),
-            &vec![1.0; lesson.class_count],
+    pub fn fit(members: Vec<Trained>, job: &Job<'_>) -> Trained {
+        let joined = |&example: &usize| {
+            let rows: Option<Vec<_>> = members
+                .iter()
+                .map(|member| member.held_out.get(&example).cloned())
+                .collect();
+            Some((example, Scores::side_by_side(&rows?)))
+        };
+        let (examples, rows): (Vec<_>, Vec<_>) =
+            members[0].held_out.keys().filter_map(joined).unzip();
+        let outputs = job.examples.outputs();
+        let wholes = Scores::from_rows(
+            members.len() * outputs.width(),
+            rows.iter().map(|rows| &rows[0]),
         );
-        rows.iter_mut().for_each(|row| weights.apply(row));
+        let weights = Calibration::mean(members.len(), outputs).refitted(
+            &wholes,
+            &job.examples.targets().subset(&examples),
+            0.0,
+        );
+        let held_out = examples
+            .into_iter()
+            .zip(rows.iter().map(|rows| weights.apply(rows)))
+            .collect();
         let members = members.into_iter().map(|member| member.engine).collect();
-        Fitted {
+        Trained {
             engine: Engine::new(Self { members, weights }),
-            held_out: examples.into_iter().zip(rows).collect(),
+            held_out,
         }
     }
 
@@ -43,11 +52,7 @@ impl Blend {
             members: from.part("members")?,
             weights: from.value("weights")?,
         };
-        let fits = |member: &Engine| {
-            blend
-                .weights
-                .fits(blend.members.len(), member.class_count())
-        };
+        let fits = |member: &Engine| blend.weights.fits(blend.members.len(), member.outputs());
         if blend.members.is_empty() || !blend.members.iter().all(fits) {
             return Err(from.invalid("the weights do not match the members"));
         }
@@ -60,22 +65,19 @@ impl Classifier for Blend {
         Kind::Blend
     }
 
-    fn class_count(&self) -> usize {
-        self.weights.offsets.len()
+    fn outputs(&self) -> Outputs {
+        self.weights.outputs()
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        let mut rows = vec![Vec::new(); documents.len()];
-        for member in &self.members {
-            for (row, scores) in rows.iter_mut().zip(member.scores(documents)) {
-                row.extend(scores);
-            }
-        }
-        rows.iter_mut().for_each(|row| self.weights.apply(row));
-        rows
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        let scores: Vec<_> = self
+            .members
+            .iter()
+            .map(|member| member.scores(documents))
+            .collect();
+        self.weights.apply(&Scores::side_by_side(&scores))
     }
 
-    #[cfg(feature = "neural")]
     fn on(&self, device: crate::Device) -> crate::Result<Option<Engine>> {
         let members = self.members.iter().map(|member| member.moved_to(device));
         let members = members.collect::<crate::Result<_>>()?;

@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
 use aggro_embeddings::Vectors;
-use aggro_linear::{Evidence, Family, HandcraftedModel, HandcraftedSettings, Resources};
+use aggro_learn::{Evidence, Outputs, Scores};
+use aggro_linear::{Family, HandcraftedModel, HandcraftedSettings, Resources};
 use aggro_linguistics::{EmoticonLexicon, PolarityLexicon, Tagger};
 use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::classifier::{Classifier, Engine, each, logarithms, readable};
-use crate::lesson::{Fit, Fitted, Lesson};
+use crate::model::{Classifier, each, readable};
+use crate::training::{Fit, Job, Trained};
 use crate::{Config, Kind, Result};
 
 /// Trains the linear SVM on lexical, morpho-syntactic and lexicon features, from tweets or feeds.
@@ -79,32 +80,12 @@ impl HandcraftedConfig {
 }
 
 impl Fit for Handcrafted {
-    fn seed(&self) -> u64 {
-        self.settings.seed
-    }
-
-    fn set_seed(&mut self, seed: u64) {
-        self.settings.seed = seed;
-    }
-
-    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        lesson.holding_out(
-            self.seed(),
-            |Lesson {
-                 documents,
-                 classes,
-                 class_count,
-                 progress,
-             }| {
-                Ok(Engine::new(self.settings.fit(
-                    documents,
-                    classes,
-                    class_count,
-                    &self.resources,
-                    progress,
-                )?))
-            },
-        )
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
+        job.refuse_start()?;
+        Ok(job.finish(
+            self.settings
+                .fit(job.examples, &self.resources, &job.context)?,
+        ))
     }
 }
 
@@ -113,14 +94,15 @@ impl Classifier for HandcraftedModel {
         Kind::Handcrafted
     }
 
-    fn class_count(&self) -> usize {
-        self.class_count()
+    fn outputs(&self) -> Outputs {
+        self.outputs()
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        each(documents, |&document| {
-            logarithms(self.probabilities(document))
-        })
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        Scores::from_rows(
+            self.outputs().width(),
+            each(documents, |&document| self.scores(document)),
+        )
     }
 
     fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {

@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
 use aggro_embeddings::Vectors;
+use aggro_learn::{Outputs, Scores};
 use aggro_linguistics::PolarityLexicon;
 use aggro_recurrent::{HierarchicalModel, HierarchicalSettings};
 use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::classifier::{Classifier, Engine, logarithms, readable};
-use crate::lesson::{Fit, Fitted, Lesson};
+use crate::model::{Classifier, Engine, readable};
+use crate::training::{Fit, Job, Trained};
 use crate::{Config, Device, Kind, Result};
 
 /// Trains the hierarchical GRU/LSTM, which reads a feed in chunks: one network for each fold.
@@ -47,11 +48,6 @@ impl HierarchicalConfig {
         self.settings(|settings| settings.epochs = epochs)
     }
 
-    /// Where it trains, and where the fitted model then scores.
-    pub fn device(self, device: Device) -> Self {
-        self.settings(|settings| settings.device = device)
-    }
-
     /// Changes any of the settings.
     pub fn settings(mut self, change: impl FnOnce(&mut HierarchicalSettings)) -> Self {
         change(&mut self.recipe.settings);
@@ -60,37 +56,20 @@ impl HierarchicalConfig {
 }
 
 impl Fit for Hierarchical {
-    fn seed(&self) -> u64 {
-        self.settings.seed
-    }
-
-    fn set_seed(&mut self, seed: u64) {
-        self.settings.seed = seed;
-    }
-
     fn examples_needed(&self) -> usize {
         self.settings.folds.max(2)
     }
 
-    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
+        job.refuse_start()?;
         let (vectors, polarity) = (self.vectors.as_deref(), self.polarity.as_deref());
-        lesson.holding_out(self.seed(), |lesson| {
-            let Lesson {
-                documents,
-                classes,
-                class_count,
-                ..
-            } = lesson;
-            let progress = &lesson.resuming(&self.settings);
-            Ok(Engine::new(self.settings.fit(
-                documents,
-                classes,
-                class_count,
-                vectors,
-                polarity,
-                progress,
-            )?))
-        })
+        Ok(job.finish(self.settings.fit(
+            job.examples,
+            vectors,
+            polarity,
+            job.device,
+            &job.context,
+        )?))
     }
 }
 
@@ -99,15 +78,12 @@ impl Classifier for HierarchicalModel {
         Kind::Hierarchical
     }
 
-    fn class_count(&self) -> usize {
-        self.class_count()
+    fn outputs(&self) -> Outputs {
+        self.outputs()
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        self.probabilities(documents)
-            .into_iter()
-            .map(logarithms)
-            .collect()
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        self.scores(documents)
     }
 
     fn on(&self, device: Device) -> Result<Option<Engine>> {

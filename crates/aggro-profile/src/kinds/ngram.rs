@@ -1,10 +1,11 @@
-use aggro_linear::{Evidence, NgramModel, NgramSettings};
+use aggro_learn::{Evidence, Outputs, Scores};
+use aggro_linear::{NgramModel, NgramSettings};
 use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::classifier::{Classifier, Engine, each, readable};
-use crate::lesson::{Fit, Fitted, Lesson};
+use crate::model::{Classifier, each, readable};
+use crate::training::{Fit, Job, Trained};
 use crate::{Config, Kind, Result};
 
 /// Trains a linear SVM on word and character n-grams chosen by χ², from tweets or feeds.
@@ -28,26 +29,9 @@ impl NgramConfig {
 }
 
 impl Fit for NgramSettings {
-    fn seed(&self) -> u64 {
-        self.seed
-    }
-
-    fn set_seed(&mut self, seed: u64) {
-        self.seed = seed;
-    }
-
-    fn fit(&self, lesson: Lesson<'_>) -> Result<Fitted> {
-        let Lesson {
-            documents,
-            classes,
-            class_count,
-            progress,
-        } = lesson;
-        let (model, scores) = self.fit_scored(documents, classes, class_count, progress)?;
-        Ok(Fitted {
-            engine: Engine::new(model),
-            held_out: scores.into_iter().enumerate().collect(),
-        })
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
+        job.refuse_start()?;
+        Ok(job.finish(self.fit(job.examples, &job.context)?))
     }
 }
 
@@ -56,12 +40,15 @@ impl Classifier for NgramModel {
         Kind::Ngram
     }
 
-    fn class_count(&self) -> usize {
-        self.class_count()
+    fn outputs(&self) -> Outputs {
+        self.outputs()
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        each(documents, |&document| self.scores(document))
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        Scores::from_rows(
+            self.outputs().width(),
+            each(documents, |&document| self.scores(document)),
+        )
     }
 
     fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {

@@ -1,27 +1,33 @@
 //! The stacked profiler, which [`BestConfig`](crate::BestConfig) trains on feeds.
 
 use aggro_ensemble::StackModel;
-use aggro_linear::Evidence;
+use aggro_learn::{Evidence, Outputs, Scores};
 use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
 use crate::Kind;
-use crate::classifier::{Classifier, each, logarithms, readable};
+use crate::model::{Classifier, each, readable};
 
 impl Classifier for StackModel {
     fn kind(&self) -> Kind {
         Kind::Stack
     }
 
-    fn class_count(&self) -> usize {
-        self.class_count()
+    fn outputs(&self) -> Outputs {
+        Outputs {
+            classes: self.class_count(),
+            categories: 0,
+        }
     }
 
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>> {
-        each(documents, |&document| {
-            logarithms(self.probabilities(document))
-        })
+    fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        let rows = each(documents, |&document| self.probabilities(document));
+        let mut scores = Scores::from_rows(self.class_count(), rows);
+        scores
+            .rows_mut()
+            .for_each(|row| self.outputs().to_scores(row));
+        scores
     }
 
     fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {

@@ -1,5 +1,7 @@
 //! A report as one page. Every text of the user's goes through [`text`].
 
+use aggro_metrics::ClassScores;
+
 use super::plot::Plot;
 use super::{Mistake, Report};
 use crate::Role;
@@ -26,6 +28,7 @@ impl Report {
             HEAD.to_owned(),
             self.heading(),
             pair(self.by_label(), self.confusion()),
+            self.by_category(),
             pair(self.precision_and_recall(), self.calibration()),
             self.worst_mistakes(),
             "</html>\n".to_owned(),
@@ -71,19 +74,37 @@ impl Report {
     }
 
     fn by_label(&self) -> String {
-        let rows = self.evaluation.classes.iter().map(|(label, scores)| {
-            let shares =
-                [scores.precision, scores.recall, scores.f1].map(|share| format!("<td>{share:.3}"));
-            format!(
-                "<tr><th>{}{}<td>{}",
-                text(label),
-                shares.concat(),
-                scores.support
-            )
-        });
+        let rows = self
+            .evaluation
+            .classes
+            .iter()
+            .map(|(label, scores)| scores_row(label, scores));
         let head = "<tr><th>label<th>precision<th>recall<th>F1<th>examples";
         section(
             "By label",
+            &format!("<table>{head}{}</table>", rows.collect::<String>()),
+        )
+    }
+
+    fn by_category(&self) -> String {
+        if self.evaluation.categories.is_empty() {
+            return String::new();
+        }
+        let rows = self.evaluation.categories.iter().map(|(name, category)| {
+            let auc = category
+                .auc
+                .map(|auc| format!("{auc:.3}"))
+                .unwrap_or_default();
+            let threshold = self.model.categories.get(name).copied().unwrap_or_default();
+            format!(
+                "{}<td>{}<td>{auc}<td>{threshold:.3}",
+                scores_row(name, &category.scores),
+                category.known
+            )
+        });
+        let head = "<tr><th>category<th>precision<th>recall<th>F1<th>examples<th>known for<th>AUC<th>threshold";
+        section(
+            "By category",
             &format!("<table>{head}{}</table>", rows.collect::<String>()),
         )
     }
@@ -191,6 +212,17 @@ impl Report {
             ),
         )
     }
+}
+
+fn scores_row(name: &str, scores: &ClassScores) -> String {
+    let shares =
+        [scores.precision, scores.recall, scores.f1].map(|share| format!("<td>{share:.3}"));
+    format!(
+        "<tr><th>{}{}<td>{}",
+        text(name),
+        shares.concat(),
+        scores.support
+    )
 }
 
 fn section(title: &str, body: &str) -> String {

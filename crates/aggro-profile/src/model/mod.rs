@@ -1,20 +1,40 @@
 //! The one fitted model, which [`Detector`](crate::Detector) and [`Profiler`](crate::Profiler) wrap.
 
+mod adapter;
+mod classifier;
+mod detector;
+mod file;
+mod labels;
+mod limits;
+mod metadata;
+mod parts;
+mod prediction;
+mod profiler;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
 use aggro_corpus::Record;
-use aggro_linear::{Calibration, softmax};
-use aggro_store::{Reader, Stored, Writer};
+use aggro_learn::{Head, Scores};
+use aggro_neural::Device;
 use aggro_text::{Document, Kind as TokenKind, Tokenizer, Tokens, Unmasker, has_content};
 use serde::{Deserialize, Serialize};
 
-use crate::classifier::{Engine, each};
-use crate::labels::Labels;
-use crate::limits::check_lengths;
-use crate::{Error, Kind, Prediction, Result, Threshold};
+pub use classifier::Kind;
+pub(crate) use classifier::{Classifier, Engine, each, readable};
+pub use detector::Detector;
+pub use labels::MAX_LABELS;
+pub(crate) use labels::{Labels, find_all};
+pub(crate) use limits::check_lengths;
+pub use limits::{MAX_FEED_BYTES, MAX_TWEET_BYTES};
+pub use metadata::Metadata;
+pub(crate) use parts::{Parts, log_odds, pool};
+pub use prediction::{Answer, Prediction, Profile, Verdict};
+pub use profiler::Profiler;
+
+use crate::{Error, Result};
 
 /// The fewest tokens, punctuation aside, on which a newly trained profiler names a label.
 pub const DEFAULT_MIN_TOKENS: usize = 5;
@@ -42,8 +62,8 @@ pub struct Model {
     pub(crate) labels: Arc<Labels>,
     pub(crate) unmasker: Option<Arc<Unmasker>>,
     pub(crate) engine: Engine,
-    pub(crate) calibration: Arc<Calibration>,
-    pub(crate) threshold: f32,
+    pub(crate) head: Arc<Head>,
+    pub(crate) metadata: Arc<Metadata>,
 }
 
 /// What a model is, for a person to read.
@@ -57,10 +77,16 @@ pub struct Summary {
     pub role: Role,
     /// Each label, with its number of training examples.
     pub labels: BTreeMap<String, usize>,
-    /// The labels that mean aggression.
+    /// The labels and the categories that mean aggression.
     pub aggressive_labels: Vec<String>,
     /// The probability from which a tweet is aggressive, if any label means that.
     pub threshold: Option<f32>,
+    /// Each category, with the probability from which a tweet has it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub categories: BTreeMap<String, f32>,
+    /// Where it came from.
+    #[serde(default)]
+    pub metadata: Metadata,
     /// Whether it reads disguised words in their usual spelling.
     pub unmasks: bool,
     /// Its settings and sizes, which differ by kind.
@@ -73,15 +99,24 @@ impl Model {
         Ok(aggro_store::load(path)?)
     }
 
+    /// Reads the bytes of a model file, such as `include_bytes!` gives.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Ok(aggro_store::from_bytes(bytes)?)
+    }
+
+    /// The bytes of its file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok(aggro_store::to_bytes(self)?)
+    }
+
     /// Saves it as one file. A file already there stays whole unless this succeeds.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         Ok(aggro_store::save(path, self)?)
     }
 
-    /// The same model with its network on `device`. A loaded one starts on the default device, and
-    /// one without a network always runs on the processor.
-    #[cfg(feature = "neural")]
-    pub fn on(self, device: crate::Device) -> Result<Self> {
+    /// The same model with its network on `device`. A loaded one starts on the processor, and
+    /// one without a network always runs there.
+    pub fn on(self, device: Device) -> Result<Self> {
         Ok(Self {
             engine: self.engine.moved_to(device)?,
             ..self
@@ -103,16 +138,40 @@ impl Model {
         &self.labels.names
     }
 
+    /// Its categories, in the order of the training data.
+    pub fn categories(&self) -> &[String] {
+        &self.labels.categories
+    }
+
+    /// Where it came from.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
     /// Its kind, labels, settings and sizes.
     pub fn summary(&self) -> Summary {
-        let Labels { names, counts, .. } = &*self.labels;
-        let aggressive = self.labels.aggressive_names().into_iter();
+        let Labels {
+            names,
+            counts,
+            categories,
+        } = &*self.labels;
+        let aggressive = self
+            .head
+            .aggressive
+            .iter()
+            .map(|&output| self.labels.name_of(output));
         Summary {
             kind: self.kind(),
             role: self.role,
             labels: names.iter().cloned().zip(counts.iter().copied()).collect(),
             aggressive_labels: aggressive.map(str::to_owned).collect(),
-            threshold: (!self.labels.aggressive.is_empty()).then_some(self.threshold),
+            threshold: (!self.head.aggressive.is_empty()).then_some(self.head.threshold),
+            categories: categories
+                .iter()
+                .cloned()
+                .zip(self.head.category_thresholds.clone())
+                .collect(),
+            metadata: self.metadata().clone(),
             unmasks: self.unmasker.is_some(),
             details: self.engine.details(),
         }
@@ -143,23 +202,39 @@ impl Model {
         Ok(())
     }
 
+    pub(crate) fn require_aggressive(&self) -> Result<()> {
+        match self.head.aggressive[..] {
+            [] => Err(Error::UnclearLabels(self.labels.names.clone())),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn predict_documents(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
-        let scores = self.with_unmasked(documents, |documents| self.engine.scores(documents));
-        let predict = |(&document, mut probabilities): (&Document<'_>, Vec<f32>)| {
-            if has_text(document) {
-                self.calibration.apply(&mut probabilities);
-                softmax(&mut probabilities);
+        let scores = self.with_unmasked(documents, |documents| self.scores(documents));
+        let predict = |(&document, probabilities): (&Document<'_>, &[f32])| {
+            let probabilities = if has_text(document) {
+                probabilities.to_vec()
             } else {
-                probabilities = self.without_text();
-            }
+                self.without_text()
+            };
             Prediction {
                 labels: Arc::clone(&self.labels),
-                class: self.labels.choose(&probabilities, self.threshold),
+                head: Arc::clone(&self.head),
+                class: self.head.choose(&probabilities),
                 probabilities,
                 abstained: self.abstains(document),
             }
         };
-        documents.iter().zip(scores).map(predict).collect()
+        documents
+            .iter()
+            .zip(self.head.probabilities(&scores).rows())
+            .map(predict)
+            .collect()
+    }
+
+    /// Before calibration, for documents that are unmasked already.
+    pub(crate) fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        Parts::of(documents.iter().copied(), &self.head).pooled_scores(&self.engine, &self.head)
     }
 
     pub(crate) fn with_unmasked<T>(
@@ -176,14 +251,15 @@ impl Model {
 
     /// A classifier's bias alone could call silence aggressive, so silence has a fixed answer.
     fn without_text(&self) -> Vec<f32> {
-        match self.role {
-            Role::Detector => {
-                let mut probabilities = vec![0.0; self.labels.len()];
-                probabilities[self.labels.calmest_class()] = 1.0;
-                probabilities
-            }
-            Role::Profiler { .. } => self.labels.shares(),
+        let mut probabilities = match self.role {
+            Role::Detector => Vec::new(),
+            Role::Profiler { .. } => self.labels.shares().collect(),
+        };
+        probabilities.resize(self.labels.outputs().width(), 0.0);
+        if self.role == Role::Detector {
+            probabilities[self.labels.calmest_class(&self.head)] = 1.0;
         }
+        probabilities
     }
 
     fn abstains(&self, document: Document<'_>) -> bool {
@@ -234,47 +310,5 @@ impl fmt::Debug for Model {
             .field("role", &self.role)
             .field("labels", &self.labels.names)
             .finish_non_exhaustive()
-    }
-}
-
-impl Stored for Model {
-    fn store(&self, out: &mut Writer) {
-        out.value("use", &self.role);
-        out.part("labels", &self.labels);
-        out.value("unmasks", &self.unmasker.is_some());
-        if let Some(unmasker) = &self.unmasker {
-            out.strings("spellings", unmasker.words());
-        }
-        out.value("calibration", &*self.calibration);
-        out.value("threshold", &self.threshold);
-        out.part("classifier", &self.engine);
-    }
-
-    fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        let role = from.value("use").map_err(|_| {
-            from.invalid(
-                "it holds neither a detector nor a profiler; give a file that `aggro train` wrote",
-            )
-        })?;
-        let model = Self {
-            role,
-            labels: from.part("labels")?,
-            engine: from.part("classifier")?,
-            unmasker: match from.value("unmasks")? {
-                true => Some(Arc::new(Unmasker::new(from.strings("spellings")?))),
-                false => None,
-            },
-            calibration: Arc::new(from.value("calibration")?),
-            threshold: from.value("threshold")?,
-        };
-        let reads_its_input = model.role == Role::Detector
-            || (model.unmasker.is_none() && !matches!(model.kind(), Kind::BiGru | Kind::Blend));
-        let fits = model.engine.class_count() == model.labels.len()
-            && model.calibration.fits(1, model.labels.len())
-            && Threshold::Fixed(model.threshold).check().is_ok();
-        if !fits || !reads_its_input {
-            return Err(from.invalid("the classifier does not match the labels or the role"));
-        }
-        Ok(model)
     }
 }

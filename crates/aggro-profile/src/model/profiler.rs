@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use aggro_corpus::{Feed, Feeds};
-use aggro_linear::Evidence;
+use aggro_learn::Evidence;
+use aggro_neural::Device;
 use aggro_store::{Reader, Stored, Writer};
 
 use crate::{Error, Evaluation, Model, Profile, Result, Role};
@@ -18,6 +19,16 @@ impl Profiler {
     /// Loads a model of any kind that was trained on feeds.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ok(aggro_store::load(path)?)
+    }
+
+    /// Reads the bytes of a model file, such as `include_bytes!` gives.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Ok(aggro_store::from_bytes(bytes)?)
+    }
+
+    /// As [`Model::on`].
+    pub fn on(self, device: Device) -> Result<Self> {
+        self.0.on(device).map(Self)
     }
 
     /// Saves it as one file. A file already there stays whole unless this succeeds.

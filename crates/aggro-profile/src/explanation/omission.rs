@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aggro_linear::Evidence;
+use aggro_learn::Evidence;
 use aggro_text::{Document, Tokenizer};
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,9 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use aggro_linear::{Evidence, HandcraftedModel, NgramModel};
+use aggro_learn::{Evidence, Outputs, Scores};
+use aggro_linear::{HandcraftedModel, NgramModel};
+use aggro_neural::Device;
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use rayon::prelude::*;
@@ -45,10 +47,9 @@ impl fmt::Display for Kind {
 pub trait Classifier: Any + Send + Sync {
     fn kind(&self) -> Kind;
 
-    fn class_count(&self) -> usize;
+    fn outputs(&self) -> Outputs;
 
-    /// Each document's log-probabilities, up to a constant.
-    fn scores(&self, documents: &[Document<'_>]) -> Vec<Vec<f32>>;
+    fn scores(&self, documents: &[Document<'_>]) -> Scores;
 
     /// None if it has no weight for each feature.
     fn explain(
@@ -61,8 +62,7 @@ pub trait Classifier: Any + Send + Sync {
     }
 
     /// None if it has no network to move.
-    #[cfg(feature = "neural")]
-    fn on(&self, _device: crate::Device) -> crate::Result<Option<Engine>> {
+    fn on(&self, _device: Device) -> crate::Result<Option<Engine>> {
         Ok(None)
     }
 
@@ -81,14 +81,11 @@ impl Engine {
         Self(Arc::new(classifier))
     }
 
-    #[cfg(feature = "neural")]
-    pub(crate) fn as_ngram(&self) -> Option<Arc<NgramModel>> {
-        let any: Arc<dyn Any + Send + Sync> = self.0.clone();
-        any.downcast().ok()
+    pub(crate) fn downcast<C: Classifier>(&self) -> Option<&C> {
+        (&*self.0 as &dyn Any).downcast_ref()
     }
 
-    #[cfg(feature = "neural")]
-    pub(crate) fn moved_to(&self, device: crate::Device) -> crate::Result<Self> {
+    pub(crate) fn moved_to(&self, device: Device) -> crate::Result<Self> {
         Ok(self.on(device)?.unwrap_or_else(|| self.clone()))
     }
 }
@@ -119,25 +116,11 @@ impl Stored for Engine {
             Kind::Handcrafted => HandcraftedModel::restore(from).map(Self::new),
             Kind::Blend => kinds::Blend::read(from).map(Self::new),
             Kind::Stack => aggro_ensemble::StackModel::restore(from).map(Self::new),
-            #[cfg(feature = "neural")]
             Kind::BiGru => kinds::ProfiledBiGru::read(from).map(Self::new),
-            #[cfg(feature = "neural")]
             Kind::Hierarchical => aggro_recurrent::HierarchicalModel::restore(from).map(Self::new),
-            #[cfg(not(feature = "neural"))]
-            Kind::BiGru | Kind::Hierarchical => Err(not_built(from, kind, "cpu")),
-            #[cfg(feature = "bert-offline")]
-            Kind::Bert => aggro_bert::BertModel::restore(from).map(Self::new),
-            #[cfg(not(feature = "bert-offline"))]
-            Kind::Bert => Err(not_built(from, kind, "bert")),
+            Kind::Bert => kinds::FineTuned::read(from).map(Self::new),
         }
     }
-}
-
-#[cfg(not(feature = "bert-offline"))]
-fn not_built(from: &Reader<'_>, kind: Kind, feature: &str) -> aggro_store::Error {
-    from.invalid(format_args!(
-        "the {kind} network needs the `{feature}` feature; build with it on"
-    ))
 }
 
 /// Maps in parallel, except that a lone item does not start the thread pool.
@@ -149,14 +132,6 @@ pub(crate) fn each<'a, T: Sync, U: Send>(
         [only] => vec![map(only)],
         _ => items.par_iter().map(map).collect(),
     }
-}
-
-/// Probabilities as scores, which stay finite.
-pub(crate) fn logarithms(mut probabilities: Vec<f32>) -> Vec<f32> {
-    probabilities
-        .iter_mut()
-        .for_each(|share| *share = share.max(1e-30).ln());
-    probabilities
 }
 
 /// Through text, so that an `f32` of 0.1 does not show as 0.10000000149011612.

@@ -4,10 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aggro_corpus::Tweets;
-use aggro_linear::Evidence;
+use aggro_learn::Evidence;
+use aggro_neural::Device;
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 
+use crate::training::aggressive_outputs;
 use crate::{Error, Evaluation, Model, Result, Role, Span, Threshold, Verdict};
 
 /// Tells whether a tweet is aggressive, or gives it any other labels that it was trained on.
@@ -28,7 +30,7 @@ impl Detector {
     #[cfg(feature = "starter")]
     pub fn spanish() -> Self {
         static SPANISH: std::sync::LazyLock<Detector> = std::sync::LazyLock::new(|| {
-            aggro_store::from_bytes(include_bytes!("../models/spanish.aggro"))
+            aggro_store::from_bytes(include_bytes!("../../models/spanish.aggro"))
                 .expect("the embedded model is a detector in this release's format")
         });
         SPANISH.clone()
@@ -37,6 +39,16 @@ impl Detector {
     /// Loads a model of any kind that was trained on tweets.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ok(aggro_store::load(path)?)
+    }
+
+    /// Reads the bytes of a model file, such as `include_bytes!` gives.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Ok(aggro_store::from_bytes(bytes)?)
+    }
+
+    /// As [`Model::on`].
+    pub fn on(self, device: Device) -> Result<Self> {
+        self.0.on(device).map(Self)
     }
 
     /// Saves it as one file. A file already there stays whole unless this succeeds.
@@ -82,14 +94,39 @@ impl Detector {
 
     /// The probability from which a tweet is aggressive. Training chose it as a [`Threshold`] says.
     pub fn threshold(&self) -> f32 {
-        self.0.threshold
+        self.0.head.threshold
     }
 
     /// The same detector with another threshold, above 0 and at most 1.
     pub fn with_threshold(mut self, threshold: f32) -> Result<Self> {
         Threshold::Fixed(threshold).check()?;
-        self.0.labels.require_aggressive()?;
-        self.0.threshold = threshold;
+        self.0.require_aggressive()?;
+        Arc::make_mut(&mut self.0.head).threshold = threshold;
+        Ok(self)
+    }
+
+    /// Its categories, in the order of the training data.
+    pub fn categories(&self) -> &[String] {
+        self.0.categories()
+    }
+
+    /// The probability from which a tweet has a category, if the detector knows it.
+    pub fn category_threshold(&self, category: &str) -> Option<f32> {
+        Some(self.0.head.category_thresholds[self.0.labels.category_of(category)?])
+    }
+
+    /// The same detector with another threshold for one category, above 0 and at most 1.
+    pub fn with_category_threshold(mut self, category: &str, threshold: f32) -> Result<Self> {
+        Threshold::Fixed(threshold).check()?;
+        let place = self
+            .0
+            .labels
+            .category_of(category)
+            .ok_or_else(|| Error::UnknownCategory {
+                category: category.to_owned(),
+                known: self.categories().to_vec(),
+            })?;
+        Arc::make_mut(&mut self.0.head).category_thresholds[place] = threshold;
         Ok(self)
     }
 
@@ -98,13 +135,14 @@ impl Detector {
         self.0.labels()
     }
 
-    /// The labels that [`Verdict::is_aggressive`] and [`Verdict::probability`] speak of.
+    /// The labels that [`is_aggressive`](crate::Prediction::is_aggressive) and [`Verdict::probability`] speak of.
     ///
     /// They are those named in training, or else those whose names leave no doubt: `aggressive`,
-    /// `offensive`, `agresivo` and the like, or `1`, `true` or `yes` as one of two answers. With
-    /// labels such as `0`, `1` and `2` there are none until you name them.
+    /// `offensive`, `agresivo` and the like, or `1`, `true` or `yes` as one of two answers. There
+    /// are none only if training was [told so](crate::Config::no_aggression).
     pub fn aggressive_labels(&self) -> Vec<&str> {
-        self.0.labels.aggressive_names()
+        let classes = self.0.head.aggressive_classes().iter();
+        classes.map(|&class| self.0.labels.name_of(class)).collect()
     }
 
     /// The same detector, with these as its aggressive labels. If that changes them, its threshold
@@ -114,10 +152,14 @@ impl Detector {
         labels: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self> {
         let named: Vec<String> = labels.into_iter().map(Into::into).collect();
-        let before = self.0.labels.aggressive.clone();
-        Arc::make_mut(&mut self.0.labels).mark_aggressive(&named)?;
-        if self.0.labels.aggressive != before {
-            self.0.threshold = crate::threshold::EVEN;
+        let named = Some(&named[..]).filter(|named| !named.is_empty());
+        let aggressive = aggressive_outputs(self.labels(), self.categories(), named)?;
+        if (0..self.labels().len()).all(|class| aggressive.contains(&class)) {
+            return Err(Error::AllAggressive);
+        }
+        let head = Arc::make_mut(&mut self.0.head);
+        if head.aggressive != aggressive {
+            (head.aggressive, head.threshold) = (aggressive, Threshold::EVEN);
         }
         Ok(self)
     }

@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use aggro_learn::Head;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::labels::Labels;
+use super::Labels;
 
 /// Any [`Model`](crate::Model)'s answer for one tweet or feed.
 ///
-/// It serialises as `{"label": "1", "probabilities": {"0": 0.08, "1": 0.92}}`. An abstention has
-/// `"label": null` and `"abstained": true`. [`Answer`] reads that back.
+/// It serialises as `{"label": "1", "probabilities": {"0": 0.08, "1": 0.92}}`. A model with
+/// categories adds `"categories": {"threat": 0.9, …}`. An abstention has `"label": null`
+/// and `"abstained": true`. [`Answer`] reads that back.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
     pub(crate) labels: Arc<Labels>,
+    pub(crate) head: Arc<Head>,
+    /// Of each class, then of each category.
     pub(crate) probabilities: Vec<f32>,
     /// The class of its label.
     pub(crate) class: usize,
@@ -44,19 +48,42 @@ impl Prediction {
 
     /// Whether its label is one that means aggression.
     pub fn is_aggressive(&self) -> bool {
-        self.labels.is_aggressive(self.class)
+        self.head.is_aggressive(self.class)
     }
 
-    pub(crate) fn aggressive_probability(&self) -> f32 {
-        self.labels.aggressive_share(&self.probabilities)
+    pub(crate) fn aggression(&self) -> f32 {
+        self.head.aggression(&self.probabilities)
+    }
+
+    /// Each of the model's categories with its probability, in the model's order. That of an
+    /// aggressive category is never above that of aggression.
+    pub fn categories(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
+        let names = self.labels.categories.iter().map(String::as_str);
+        names.zip(self.probabilities[self.labels.len()..].iter().copied())
+    }
+
+    /// The probability of one category, if the model has it.
+    pub fn category(&self, name: &str) -> Option<f32> {
+        Some(self.probabilities[self.labels.len() + self.labels.category_of(name)?])
+    }
+
+    /// The categories that reach their own thresholds. Only an aggressive tweet has aggressive ones.
+    pub fn flagged_categories(&self) -> impl Iterator<Item = &str> {
+        let names = self.labels.categories.iter().enumerate();
+        let flagged =
+            names.filter(|(category, _)| self.head.has_category(&self.probabilities, *category));
+        flagged.map(|(_, name)| name.as_str())
     }
 }
 
 impl Serialize for Prediction {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(2 + usize::from(self.abstained)))?;
+        let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("label", &self.label())?;
-        map.serialize_entry("probabilities", &ByLabel(self))?;
+        map.serialize_entry("probabilities", &AsMap(|| self.probabilities()))?;
+        if !self.labels.categories.is_empty() {
+            map.serialize_entry("categories", &AsMap(|| self.categories()))?;
+        }
         if self.abstained {
             map.serialize_entry("abstained", &true)?;
         }
@@ -81,32 +108,30 @@ pub struct Answer {
     pub label: Option<String>,
     /// The probability of each label.
     pub probabilities: BTreeMap<String, f32>,
+    /// The probability of each category.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub categories: BTreeMap<String, f32>,
 }
 
-struct ByLabel<'a>(&'a Prediction);
+struct AsMap<F>(F);
 
-impl Serialize for ByLabel<'_> {
+impl<'a, I: Iterator<Item = (&'a str, f32)>, F: Fn() -> I> Serialize for AsMap<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.probabilities())
+        serializer.collect_map(self.0())
     }
 }
 
-/// A [`Detector`](crate::Detector)'s answer for one tweet. It serialises like a [`Prediction`].
+/// A [`Detector`](crate::Detector)'s answer for one tweet. It is a [`Prediction`] that always has a
+/// label, and derefs to it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(transparent)]
 pub struct Verdict(pub(crate) Prediction);
 
 impl Verdict {
-    /// Whether its [probability](Self::probability) reaches the detector's threshold. Never, if the
-    /// detector has no [aggressive labels](crate::Detector::aggressive_labels).
-    pub fn is_aggressive(&self) -> bool {
-        self.0.is_aggressive()
-    }
-
     /// The probability that the tweet is aggressive: the sum over the aggressive labels, so 0 if
     /// the detector has none.
     pub fn probability(&self) -> f32 {
-        self.0.aggressive_probability()
+        self.0.aggression()
     }
 
     /// The most probable label on the side of the [threshold](crate::Detector::threshold) where the
@@ -114,15 +139,13 @@ impl Verdict {
     pub fn label(&self) -> &str {
         self.0.chosen_label()
     }
+}
 
-    /// Each label with its probability, in the labels' sorted order.
-    pub fn probabilities(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
-        self.0.probabilities()
-    }
+impl std::ops::Deref for Verdict {
+    type Target = Prediction;
 
-    /// The probability of one label, if the detector has it.
-    pub fn probability_of(&self, label: &str) -> Option<f32> {
-        self.0.probability_of(label)
+    fn deref(&self) -> &Prediction {
+        &self.0
     }
 }
 

@@ -1,16 +1,26 @@
 //! How well a model's answers match the labels.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+mod categories;
+mod cross_validation;
+mod report;
+mod scored;
 
-use aggro_corpus::{encode_labels, pan};
+use std::collections::BTreeMap;
+
+use aggro_corpus::pan;
+use aggro_learn::Head;
 use aggro_metrics::{Bootstrap, ClassScores, Confusion, Interval, auc, calibration_error};
 use serde::{Deserialize, Serialize};
 
-use crate::labels::{self, Labels};
-use crate::{Error, Labelled, Model, Prediction, Result};
+pub use categories::CategoryScores;
+pub use cross_validation::{CrossValidation, FoldScores, Folds};
+pub use report::{Mistake, Report};
+use scored::Scored;
 
-pub(crate) const CALIBRATION_BINS: usize = 10;
+use crate::model::Labels;
+use crate::{Labelled, Model, Prediction, Result};
+
+const CALIBRATION_BINS: usize = 10;
 
 /// A model's figures on labelled data. An abstention counts as a wrong answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +49,9 @@ pub struct Evaluation {
     /// The aggressive labels together against the rest, if the model has any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aggressive: Option<AggressionScores>,
+    /// Each category that both the model and the data have.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub categories: BTreeMap<String, CategoryScores>,
     /// PAN 2019's accuracies, if the labels are PAN's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pan: Option<PanScores>,
@@ -65,43 +78,11 @@ pub struct PanScores {
     pub gender_accuracy: Option<f64>,
 }
 
-/// A model's answers beside the true classes.
-pub(crate) struct Scored {
-    pub labels: Arc<Labels>,
-    pub truth: Vec<usize>,
-    pub predictions: Vec<Prediction>,
-}
-
-impl Scored {
-    pub fn evaluation(&self) -> Result<Evaluation> {
-        Evaluation::of(&self.labels, &self.truth, &self.predictions)
-    }
-}
-
 impl Model {
-    /// Scores it on data that carries its own labels. Any other label is an error.
+    /// Scores it on data that carries its own labels. Any other label is an error. Tweets that have
+    /// only categories are scored as by [`evaluate_aggression`](Self::evaluate_aggression).
     pub fn evaluate(&self, data: &impl Labelled) -> Result<Evaluation> {
-        self.score(data)?.evaluation()
-    }
-
-    pub(crate) fn score(&self, data: &impl Labelled) -> Result<Scored> {
-        let (documents, labels) = data.examples()?;
-        self.check_readable(&documents)?;
-        let truth: Option<Vec<usize>> = labels
-            .iter()
-            .map(|label| self.labels.class_of(label))
-            .collect();
-        let Some(truth) = truth else {
-            let (mut unknown, _) = encode_labels(labels);
-            unknown.retain(|label| self.labels.class_of(label).is_none());
-            let known = self.labels.names.clone();
-            return Err(Error::UnknownLabels { unknown, known });
-        };
-        Ok(Scored {
-            labels: Arc::clone(&self.labels),
-            truth,
-            predictions: self.predict_documents(&documents),
-        })
+        Evaluation::of(&Scored::of(self, &data.rows()?, None)?)
     }
 
     /// Scores a detector on tweets with labels of their own, of which `aggressive` mean aggression.
@@ -111,49 +92,8 @@ impl Model {
         data: &impl Labelled,
         aggressive: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Evaluation> {
-        self.score_aggression(data, aggressive)?.evaluation()
-    }
-
-    pub(crate) fn score_aggression(
-        &self,
-        data: &impl Labelled,
-        aggressive: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Result<Scored> {
-        self.labels.require_aggressive()?;
-        let (documents, labels) = data.examples()?;
-        self.check_readable(&documents)?;
-        let (names, classes) = encode_labels(labels);
         let named: Vec<String> = aggressive.into_iter().map(Into::into).collect();
-        let aggressive = labels::find_all(&named, &names)?;
-        let truth: Vec<usize> = classes
-            .iter()
-            .map(|class| usize::from(!aggressive.contains(class)))
-            .collect();
-
-        let two_labels = Arc::new(Labels {
-            names: vec!["aggressive".to_owned(), "not-aggressive".to_owned()],
-            counts: vec![1, 1],
-            aggressive: vec![0],
-        });
-        let merge = |prediction: &Prediction| {
-            let probability = prediction.aggressive_probability();
-            Prediction {
-                labels: Arc::clone(&two_labels),
-                probabilities: vec![probability, 1.0 - probability],
-                class: usize::from(!prediction.is_aggressive()),
-                abstained: false,
-            }
-        };
-        let merged: Vec<_> = self
-            .predict_documents(&documents)
-            .iter()
-            .map(merge)
-            .collect();
-        Ok(Scored {
-            labels: two_labels,
-            truth,
-            predictions: merged,
-        })
+        Evaluation::of(&Scored::of(self, &data.rows()?, Some(&named))?)
     }
 }
 
@@ -196,15 +136,14 @@ impl Evaluation {
             .collect()
     }
 
-    pub(crate) fn of(labels: &Labels, truth: &[usize], predictions: &[Prediction]) -> Result<Self> {
-        if truth.is_empty() {
-            return Err(Error::NoExamples);
-        }
+    fn of(scored: &Scored) -> Result<Self> {
+        let (labels, truth, predictions) =
+            (scored.labels(), &scored.truth[..], &scored.predictions[..]);
         let answers = answers(labels, predictions);
         let confusion = Confusion::new(labels.len() + 1, truth, &answers)?;
         let probabilities: Vec<&[f32]> = predictions
             .iter()
-            .map(|each| &each.probabilities[..])
+            .map(|each| &each.probabilities[..labels.len()])
             .collect();
         let bootstrap = bootstrap_for(&confusion);
         Ok(Self {
@@ -222,14 +161,15 @@ impl Evaluation {
                 .collect(),
             accuracy_interval: bootstrap.interval(&confusion, Confusion::accuracy)?,
             macro_f1_interval: bootstrap.interval(&confusion, macro_f1)?,
-            aggressive: aggression_scores(labels, truth, &answers)?,
+            aggressive: aggression_scores(scored.head(), truth, &answers)?,
+            categories: categories::category_scores(&scored.categories, predictions)?,
             pan: pan_scores(labels, &confusion),
         })
     }
 }
 
 /// The class of each answer. Abstaining is one more class, after the labels.
-pub(crate) fn answers(labels: &Labels, predictions: &[Prediction]) -> Vec<usize> {
+fn answers(labels: &Labels, predictions: &[Prediction]) -> Vec<usize> {
     let answer = |each: &Prediction| {
         if each.abstained {
             labels.len()
@@ -241,7 +181,7 @@ pub(crate) fn answers(labels: &Labels, predictions: &[Prediction]) -> Vec<usize>
 }
 
 /// Without the last class, which is abstaining and no label.
-pub(crate) fn macro_f1(confusion: &Confusion) -> f64 {
+fn macro_f1(confusion: &Confusion) -> f64 {
     let abstaining = confusion.class_count() - 1;
     let occurs = |&class: &usize| {
         (0..=abstaining)
@@ -274,17 +214,17 @@ fn mean_auc(class_count: usize, truth: &[usize], probabilities: &[&[f32]]) -> Op
 }
 
 fn aggression_scores(
-    labels: &Labels,
+    head: &Head,
     truth: &[usize],
     answers: &[usize],
 ) -> Result<Option<AggressionScores>> {
-    if labels.aggressive.is_empty() {
+    if head.aggressive.is_empty() {
         return Ok(None);
     }
     let merge = |classes: &[usize]| -> Vec<usize> {
         classes
             .iter()
-            .map(|&class| usize::from(labels.is_aggressive(class)))
+            .map(|&class| usize::from(head.is_aggressive(class)))
             .collect()
     };
     let confusion = Confusion::new(2, &merge(truth), &merge(answers))?;
@@ -321,17 +261,24 @@ fn pan_scores(labels: &Labels, confusion: &Confusion) -> Option<PanScores> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
 
     #[test]
     fn an_abstention_is_wrong_in_every_figure_and_is_no_class_of_its_own() {
         let names = ["bot", "female", "male"].map(String::from);
-        let labels = Arc::new(Labels::of(&names).unwrap().0);
+        let labels = Arc::new(Labels {
+            names: names.to_vec(),
+            counts: vec![1; 3],
+            categories: Vec::new(),
+        });
         let answer = |class: usize, abstained| {
             let mut probabilities = vec![0.1; 3];
             probabilities[class] = 0.8;
             Prediction {
                 labels: Arc::clone(&labels),
+                head: Arc::new(Head::new(labels.outputs(), Vec::new())),
                 probabilities,
                 class,
                 abstained,
@@ -343,7 +290,12 @@ mod tests {
             answer(2, false),
             answer(2, false),
         ];
-        let figures = Evaluation::of(&labels, &[0, 0, 1, 2], &predictions).unwrap();
+        let figures = Evaluation::of(&Scored {
+            truth: vec![0, 0, 1, 2],
+            categories: Vec::new(),
+            predictions: predictions.to_vec(),
+        })
+        .unwrap();
 
         assert_eq!((figures.examples, figures.abstained), (4, 1));
         assert_eq!(figures.accuracy, 0.5);

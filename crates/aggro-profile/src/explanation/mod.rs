@@ -1,11 +1,15 @@
 //! Why a model answered as it did.
 
+mod omission;
+
 use aggro_corpus::Record;
-use aggro_linear::{Evidence, softmax};
+use aggro_learn::Evidence;
 use aggro_text::{Document, has_content};
 
-use crate::model::has_text;
-use crate::{Model, Result, Span, omission};
+pub use omission::Span;
+
+use crate::model::{Parts, has_text, log_odds};
+use crate::{Model, Result};
 
 /// A span counts if it raised the log-odds by this much, and by this share of the heaviest one.
 const LEAST_WEIGHT: f32 = 0.05;
@@ -27,16 +31,15 @@ impl Model {
         }
         let class = self.predict_document(document).class;
         self.with_unmasked(&[document], |documents| {
-            match self.engine.explain(documents[0], class, limit) {
+            let deciding = Parts::of([documents[0]], &self.head).deciding(&self.engine, &self.head);
+            match self.engine.explain(deciding, class, limit) {
                 Some(mut evidence) => {
                     evidence
                         .iter_mut()
-                        .for_each(|each| each.weight *= self.calibration.slopes[0]);
+                        .for_each(|each| each.weight *= self.head.calibration.slopes[0]);
                     evidence
                 }
-                None => {
-                    omission::explain(documents[0], limit, &|rests| self.log_odds(rests, &[class]))
-                }
+                None => omission::explain(deciding, limit, &|rests| self.log_odds(rests, &[class])),
             }
         })
     }
@@ -46,7 +49,7 @@ impl Model {
         if !has_content(text) {
             return Vec::new();
         }
-        let classes = match &self.labels.aggressive[..] {
+        let classes = match self.head.aggressive_classes() {
             [] => vec![self.predict_document(Document::Tweet(text)).class],
             aggressive => aggressive.to_vec(),
         };
@@ -77,19 +80,10 @@ impl Model {
 
     /// Of `classes` together against the rest, for documents that are unmasked already.
     fn log_odds(&self, documents: &[Document<'_>], classes: &[usize]) -> Vec<f32> {
-        let log_odds = |mut row: Vec<f32>| {
-            self.calibration.apply(&mut row);
-            softmax(&mut row);
-            let mut sides = [f32::MIN_POSITIVE; 2];
-            for (class, probability) in row.iter().enumerate() {
-                sides[usize::from(classes.contains(&class))] += probability;
-            }
-            sides[1].ln() - sides[0].ln()
-        };
-        self.engine
-            .scores(documents)
-            .into_iter()
-            .map(log_odds)
+        let scores = self.head.calibration.apply(&self.scores(documents));
+        scores
+            .rows()
+            .map(|row| log_odds(&row[..self.labels.len()], classes))
             .collect()
     }
 }

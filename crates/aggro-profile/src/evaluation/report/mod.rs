@@ -7,7 +7,8 @@ use aggro_metrics::{OperatingPoint, ReliabilityBin, precision_recall_curve, reli
 use aggro_text::Document;
 use serde::{Deserialize, Serialize};
 
-use crate::evaluation::{CALIBRATION_BINS, Scored};
+use super::{CALIBRATION_BINS, Scored};
+use crate::training::Rows;
 use crate::{Evaluation, Labelled, Model, Prediction, Result, Role, Span, Summary};
 
 /// How many mistakes a report lists.
@@ -68,7 +69,7 @@ pub struct Mistake {
 impl Model {
     /// Like [`evaluate`](Self::evaluate), with curves and mistakes.
     pub fn report(&self, data: &impl Labelled) -> Result<Report> {
-        self.report_on(data, &self.score(data)?)
+        self.report_on(&data.rows()?, None)
     }
 
     /// Like [`evaluate_aggression`](Self::evaluate_aggression), with curves and mistakes.
@@ -77,17 +78,18 @@ impl Model {
         data: &impl Labelled,
         aggressive: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Report> {
-        self.report_on(data, &self.score_aggression(data, aggressive)?)
+        let named: Vec<String> = aggressive.into_iter().map(Into::into).collect();
+        self.report_on(&data.rows()?, Some(&named))
     }
 
-    fn report_on(&self, data: &impl Labelled, scored: &Scored) -> Result<Report> {
+    fn report_on(&self, rows: &Rows<'_>, aggressive: Option<&[String]>) -> Result<Report> {
+        let scored = Scored::of(self, rows, aggressive)?;
+        let (labels, head) = (scored.labels(), scored.head());
         let Scored {
-            labels,
-            truth,
-            predictions,
-        } = scored;
+            truth, predictions, ..
+        } = &scored;
         let examples = || predictions.iter().zip(truth.iter().copied());
-        let (curves, reliability) = if labels.aggressive.is_empty() {
+        let (curves, reliability) = if head.aggressive.is_empty() {
             let mut classes: Vec<usize> = (0..labels.len())
                 .filter(|class| truth.contains(class))
                 .collect();
@@ -105,9 +107,7 @@ impl Model {
             )
         } else {
             let scores = || {
-                examples().map(|(answer, truth)| {
-                    (answer.aggressive_probability(), labels.is_aggressive(truth))
-                })
+                examples().map(|(answer, truth)| (answer.aggression(), head.is_aggressive(truth)))
             };
             (
                 vec![("aggression".to_owned(), curve(scores()))],
@@ -118,11 +118,10 @@ impl Model {
         let mut wrong: Vec<(usize, (&Prediction, usize))> = examples().enumerate().collect();
         wrong.retain(|(_, (answer, truth))| !answer.abstained && answer.class != *truth);
         wrong.sort_by_key(|(_, (answer, truth))| answer.probabilities[*truth].to_bits());
-        let (documents, ids) = (data.examples()?.0, data.example_ids());
         let mistake = |(place, (answer, truth)): (usize, (&Prediction, usize))| {
-            let text = shown(documents[place]);
+            let text = shown(rows.documents[place]);
             Mistake {
-                id: ids[place].to_owned(),
+                id: rows.ids[place].to_owned(),
                 spans: if self.role == Role::Detector && answer.is_aggressive() {
                     self.spans(&text)
                 } else {
@@ -136,7 +135,7 @@ impl Model {
         };
         Ok(Report {
             model: self.summary(),
-            evaluation: scored.evaluation()?,
+            evaluation: Evaluation::of(&scored)?,
             curves,
             reliability,
             mistakes: wrong.into_iter().take(MISTAKES).map(mistake).collect(),

@@ -1,0 +1,41 @@
+//! A model apart from its encoder: small enough to pass around, and free of that encoder's weights.
+
+use std::path::Path;
+
+use aggro_bert::{Adapter, Encoder, Source};
+use aggro_progress::Progress;
+
+use super::{Engine, Model};
+use crate::kinds::FineTuned;
+use crate::{Error, Result};
+
+impl Model {
+    /// Saves all but the encoder, of a model that was trained with an
+    /// [adapter](crate::BertConfig::adapter_rank).
+    pub fn save_adapter(&self, path: impl AsRef<Path>) -> Result<()> {
+        let tuned = self.engine.downcast::<FineTuned>();
+        let (adapter, folds_text) = tuned
+            .and_then(|tuned| Some((tuned.model.adapter()?, tuned.folds_text)))
+            .ok_or(Error::Mismatch(
+                "only an encoder that was trained with an adapter has one to save",
+            ))?;
+        Ok(aggro_store::save_with(path, |out| {
+            self.store_around_classifier(out);
+            out.part("adapter", &adapter);
+            out.value("folds_text", &folds_text);
+        })?)
+    }
+
+    /// The model whose [saved adapter](Self::save_adapter) these bytes are, given the very encoder
+    /// that it was trained on. It needs no backend.
+    pub fn from_adapter(bytes: &[u8], encoder: &Source, progress: &Progress) -> Result<Self> {
+        aggro_store::read_with(bytes, |from| {
+            let adapter: Adapter = from.part("adapter")?;
+            let tuned = FineTuned {
+                folds_text: from.value("folds_text")?,
+                model: adapter.apply(&Encoder::load(encoder, progress)?)?,
+            };
+            Ok(Self::restore_around(Engine::new(tuned), from)?)
+        })
+    }
+}

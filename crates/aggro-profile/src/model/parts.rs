@@ -1,0 +1,104 @@
+//! Judges a long text by its most aggressive part, so that harmless words cannot bury an insult.
+
+use std::ops::Range;
+
+use aggro_learn::{Head, Scores};
+use aggro_text::{Document, sentences};
+
+use super::Engine;
+
+/// A text of up to this many characters is judged whole, which keeps a denial or a quotation with
+/// what it is about.
+const SHORT: usize = 120;
+
+/// What a part's log-odds lose, since the highest of many is a little high by luck.
+const HANDICAP: f32 = 0.1;
+
+/// Some documents, each followed by its parts.
+pub(crate) struct Parts<'a> {
+    documents: Vec<Document<'a>>,
+    /// Where each document and its parts are among those.
+    ranges: Vec<Range<usize>>,
+}
+
+impl<'a> Parts<'a> {
+    /// Nothing is cut for a model that knows no aggression.
+    pub fn of(documents: impl IntoIterator<Item = Document<'a>>, head: &Head) -> Self {
+        let (mut all, mut ranges) = (Vec::new(), Vec::new());
+        for document in documents {
+            let start = all.len();
+            all.push(document);
+            if let Document::Tweet(text) = document
+                && !head.aggressive.is_empty()
+                && text.len() > SHORT
+                && text.chars().nth(SHORT).is_some()
+            {
+                let parts = sentences(text).filter(|part| part.len() < text.trim().len());
+                all.extend(parts.map(Document::Tweet));
+            }
+            ranges.push(start..all.len());
+        }
+        Self {
+            documents: all,
+            ranges,
+        }
+    }
+
+    /// For each document, a row for the whole and then one for each part.
+    pub fn scores(&self, engine: &Engine) -> Vec<Scores> {
+        let scores = engine.scores(&self.documents);
+        let rows = |range: &Range<usize>| {
+            Scores::from_rows(scores.width(), range.clone().map(|row| &scores[row]))
+        };
+        self.ranges.iter().map(rows).collect()
+    }
+
+    /// A row for each document.
+    pub fn pooled_scores(&self, engine: &Engine, head: &Head) -> Scores {
+        if self.documents.len() == self.ranges.len() {
+            return engine.scores(&self.documents);
+        }
+        let rows = self
+            .scores(engine)
+            .into_iter()
+            .map(|rows| pool(&rows, head).1);
+        Scores::from_rows(head.outputs().width(), rows)
+    }
+
+    /// What decides the verdict on the first document: itself, or one of its parts.
+    pub fn deciding(&self, engine: &Engine, head: &Head) -> Document<'a> {
+        self.documents[pool(&self.scores(engine)[0], head).0]
+    }
+}
+
+/// The place of the most aggressive of a document's `rows`, and the document's scores: that row's
+/// classes, and each category's highest.
+pub(crate) fn pool(rows: &Scores, head: &Head) -> (usize, Vec<f32>) {
+    let classes = head.outputs().classes;
+    let (mut deciding, mut pooled) = (0, rows[0].to_vec());
+    for (place, part) in rows.rows().enumerate().skip(1) {
+        let mut part = part.to_vec();
+        head.aggressive_classes()
+            .iter()
+            .for_each(|&class| part[class] -= HANDICAP);
+        let aggression = |row: &[f32]| log_odds(&row[..classes], head.aggressive_classes());
+        if aggression(&part) > aggression(&pooled) {
+            deciding = place;
+            pooled[..classes].copy_from_slice(&part[..classes]);
+        }
+        for (highest, score) in pooled.iter_mut().zip(part).skip(classes) {
+            *highest = highest.max(score - HANDICAP);
+        }
+    }
+    (deciding, pooled)
+}
+
+/// Of `classes` together against the rest, from the scores of all classes.
+pub(crate) fn log_odds(scores: &[f32], classes: &[usize]) -> f32 {
+    let highest = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    let mut sides = [f32::MIN_POSITIVE; 2];
+    for (class, score) in scores.iter().enumerate() {
+        sides[usize::from(classes.contains(&class))] += (score - highest).exp();
+    }
+    sides[1].ln() - sides[0].ln()
+}

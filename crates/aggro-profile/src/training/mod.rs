@@ -1,0 +1,263 @@
+//! What the builders of all kinds share.
+
+mod calibrate;
+mod dataset;
+mod job;
+mod labelled;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use aggro_learn::{Context, Examples, Head, Threshold};
+use aggro_neural::Device;
+use aggro_progress::Progress;
+use aggro_text::Unmasker;
+
+pub(crate) use dataset::{Dataset, aggressive_outputs};
+pub(crate) use job::{Fit, Job, Trained};
+pub use labelled::Labelled;
+pub(crate) use labelled::Rows;
+
+use crate::error::list;
+use crate::model::with_unmasked;
+use crate::{DEFAULT_MIN_TOKENS, Error, Metadata, Model, Result, Role};
+
+/// How much more a word counts in an aggressive tweet, when several could be behind a disguise.
+const AGGRESSIVE_WORD_WEIGHT: usize = 4;
+
+/// How one kind of model is trained. It lets a function take any [`Config`].
+pub trait Recipe: Fit {}
+
+impl<R: Fit> Recipe for R {}
+
+/// What every builder shares. Use it by one of its names, such as [`NgramConfig`](crate::NgramConfig).
+#[derive(Clone, Debug, Default)]
+#[must_use = "a builder does nothing until `fit` is called"]
+pub struct Config<R> {
+    pub(crate) recipe: R,
+    pub(crate) seed: u64,
+    device: Device,
+    start: Option<Model>,
+    /// None leaves it to their names.
+    aggressive: Option<Vec<String>>,
+    metadata: Metadata,
+    threshold: Threshold,
+    keeps_disguises: bool,
+    progress: Progress,
+    checkpoints: Option<PathBuf>,
+}
+
+impl<R: Recipe + Default> Config<R> {
+    /// The settings that measured best.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl<R: Recipe> Config<R> {
+    /// Seeds all randomness. A seed gives the same model on any number of threads. Default 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Where a network trains, and then scores. The other kinds always run on the processor.
+    pub fn device(mut self, device: Device) -> Self {
+        self.device = device;
+        self
+    }
+
+    /// Goes on from a BiGRU or an encoder of the same labels and categories, with its vocabulary,
+    /// where training would start from nothing.
+    pub fn start_from(mut self, model: impl Into<Model>) -> Self {
+        self.start = Some(model.into());
+        self
+    }
+
+    /// Names a label or a category that means aggression; call it again to name another. With none
+    /// named, they are found as [`Detector::aggressive_labels`](crate::Detector::aggressive_labels)
+    /// tells, and labels that leave doubt are an error.
+    pub fn aggressive(mut self, label: impl Into<String>) -> Self {
+        self.aggressive.get_or_insert_default().push(label.into());
+        self
+    }
+
+    /// Says that no label means aggression, as when tweets are sorted by topic or by their author's
+    /// gender. No verdict is then aggressive, and the most probable label wins.
+    pub fn no_aggression(mut self) -> Self {
+        self.aggressive = Some(Vec::new());
+        self
+    }
+
+    /// Changes what the model's file will say of its name, languages, licence and sources.
+    pub fn metadata(mut self, change: impl FnOnce(&mut Metadata)) -> Self {
+        change(&mut self.metadata);
+        self
+    }
+
+    /// How a detector's threshold is chosen. By default, for the best F1.
+    pub fn threshold(mut self, threshold: Threshold) -> Self {
+        self.threshold = threshold;
+        self
+    }
+
+    /// Whether a detector reads disguised words in their usual spelling, as an
+    /// [`Unmasker`] gives it. It does by default. A profiler never does.
+    pub fn unmask(mut self, unmask: bool) -> Self {
+        self.keeps_disguises = !unmask;
+        self
+    }
+
+    /// Keeps the networks' state in `folder`, so that a run that was cancelled or killed goes on
+    /// from there when it is started again, and ends in the same model.
+    /// [`remove_checkpoints`](crate::progress::remove_checkpoints) clears the folder.
+    pub fn checkpoints(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.checkpoints = Some(folder.into());
+        self
+    }
+
+    /// Reports steps and notices to `progress`, which may cancel the training.
+    pub fn progress(mut self, progress: Progress) -> Self {
+        self.progress = progress;
+        self
+    }
+
+    /// Trains a [`Detector`](crate::Detector) on [`Tweets`](crate::Tweets), or a
+    /// [`Profiler`](crate::Profiler) on [`Feeds`](crate::Feeds), on rayon's current pool.
+    pub fn fit<D: Labelled>(&self, data: &D) -> Result<D::Fitted> {
+        let dataset = self.dataset(data.rows()?)?;
+        if self.aggressive.is_none()
+            && dataset.aggressive.is_empty()
+            && !dataset.examples.are_feeds()
+        {
+            return Err(Error::UnclearLabels(dataset.labels.names));
+        }
+        dataset.require_each(self.recipe.examples_needed(), "training this model")?;
+        let model = self.fit_dataset(dataset, self.listener())?;
+        Ok(D::fitted(model, labelled::sealed::Private))
+    }
+
+    pub(crate) fn listener(&self) -> Progress {
+        self.checkpoints
+            .iter()
+            .fold(self.progress.clone(), Progress::with_checkpoints)
+    }
+
+    /// Checks the data against the settings.
+    pub(crate) fn dataset<'a>(&self, rows: Rows<'a>) -> Result<Dataset<'a>> {
+        self.threshold.check()?;
+        let mut dataset = Dataset::of(rows, self.aggressive.as_deref())?;
+        dataset.require_both_sides()?;
+        let labels = &dataset.labels;
+        if dataset.examples.are_feeds() {
+            if self
+                .aggressive
+                .as_ref()
+                .is_some_and(|named| !named.is_empty())
+                || self.threshold != Threshold::default()
+            {
+                return Err(Error::Mismatch(
+                    "an aggressive label or a threshold is for single tweets, but the data holds authors' feeds",
+                ));
+            }
+            dataset.aggressive.clear();
+        } else if dataset.aggressive.is_empty() {
+            if self.threshold != Threshold::default()
+                || self
+                    .aggressive
+                    .as_ref()
+                    .is_some_and(|named| !named.is_empty())
+            {
+                return Err(Error::UnclearLabels(dataset.labels.names));
+            }
+        } else if self.aggressive.is_none() {
+            let taken: Vec<_> = dataset
+                .aggressive
+                .iter()
+                .map(|&output| labels.name_of(output))
+                .collect();
+            self.progress.notice(&format!(
+                "taking {} to mean aggression; if that is wrong, name the aggressive labels",
+                list(&taken)
+            ));
+        }
+        if let Some(start) = &self.start
+            && (start.labels() != labels.names || start.categories() != labels.categories)
+        {
+            return Err(Error::Mismatch(
+                "the model to go on from has other labels or categories than the data",
+            ));
+        }
+        Ok(dataset)
+    }
+
+    pub(crate) fn fit_dataset(&self, dataset: Dataset<'_>, progress: Progress) -> Result<Model> {
+        let Dataset {
+            examples,
+            labels,
+            aggressive,
+        } = dataset;
+        let mut head = Head::new(labels.outputs(), aggressive);
+        let unmasker = match &self.start {
+            _ if examples.are_feeds() || self.keeps_disguises => None,
+            Some(start) => start.unmasker.clone(),
+            None => Some(Arc::new(learn_spellings(&examples, &head))),
+        };
+        // With no threshold to find a rare label, a classifier's own lean towards it must stay.
+        let calibrates = !head.aggressive.is_empty();
+        let Trained { engine, held_out } =
+            with_unmasked(unmasker.as_deref(), examples.documents(), |documents| {
+                self.recipe.fit(&Job {
+                    examples: &Examples::grouped_already(
+                        documents.to_vec(),
+                        examples.targets().clone(),
+                    )?,
+                    context: Context {
+                        seed: self.seed,
+                        progress: progress.clone(),
+                        wants_held_out: calibrates,
+                    },
+                    device: self.device,
+                    start: self.start.as_ref().map(|start| &start.engine),
+                    head: &head,
+                })
+            })?;
+        if calibrates {
+            calibrate::calibrate(
+                &mut head,
+                &held_out,
+                examples.targets(),
+                self.threshold,
+                &progress,
+            )?;
+        }
+        Ok(Model {
+            role: match examples.are_feeds() {
+                true => Role::Profiler {
+                    min_tokens: DEFAULT_MIN_TOKENS,
+                },
+                false => Role::Detector,
+            },
+            labels: Arc::new(labels),
+            unmasker,
+            engine,
+            head: Arc::new(head),
+            metadata: Arc::new(self.metadata.clone()),
+        })
+    }
+}
+
+fn learn_spellings(examples: &Examples<'_>, head: &Head) -> Unmasker {
+    let weight = |&class: &usize| {
+        if head.is_aggressive(class) {
+            AGGRESSIVE_WORD_WEIGHT
+        } else {
+            1
+        }
+    };
+    let texts = examples
+        .documents()
+        .iter()
+        .flat_map(|document| document.tweets());
+    Unmasker::learn(texts.zip(examples.targets().classes().iter().map(weight)))
+}

@@ -1,0 +1,88 @@
+//! Cuts a text into parts that can be judged alone.
+
+use std::ops::Range;
+
+/// A part has at least this many words, unless it is a line of its own or the whole of a sentence.
+const FEWEST_WORDS: usize = 2;
+/// A sentence of more words than two windows is read in windows that overlap by half.
+const WINDOW_WORDS: usize = 20;
+
+/// The sentences of `text`, in order. One that runs on and on comes as overlapping windows.
+///
+/// People leave out full stops, so a capital in mid-sentence opens a new one too, unless it looks
+/// like a name.
+///
+/// ```
+/// let parts: Vec<_> = aggro_text::sentences("Vi a Ana ayer. qué risa Hoy no vino").collect();
+/// assert_eq!(parts, ["Vi a Ana ayer.", "qué risa", "Hoy no vino"]);
+/// ```
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let words: Vec<Range<usize>> = (text.split_whitespace())
+        .map(|word| start_of(word)..start_of(word) + word.len())
+        .collect();
+    let word = |place: usize| words.get(place).map_or("", |word| &text[word.clone()]);
+    let (mut parts, mut first) = (Vec::new(), 0);
+    for next in 1..=words.len() {
+        let is_cut = next == words.len()
+            || text[words[next - 1].end..words[next].start].contains('\n')
+            || ends_sentence(word(next - 1))
+            || (next - first >= FEWEST_WORDS && opens_sentence(word(next - 1), word(next), word(next + 1)));
+        if is_cut {
+            parts.extend(windows(first..next).map(|run| &text[words[run.start].start..words[run.end - 1].end]));
+            first = next;
+        }
+    }
+    parts.into_iter().filter(|part| crate::has_content(part))
+}
+
+/// Not an initial, a spaced letter, or a title such as `Sr.`.
+fn ends_sentence(word: &str) -> bool {
+    let word = word.trim_end_matches(['"', '”', '»', ')']);
+    match word.strip_suffix('.') {
+        Some(stem) => stem.chars().count() > 1 && !["Sr", "Sra", "Dr", "Dra", "Mr", "Mrs", "Ms"].contains(&stem),
+        None => word.ends_with(['!', '?', '…', '。']),
+    }
+}
+
+/// A name mostly follows a short word, such as `a` or `con`, or is followed by another.
+fn opens_sentence(before: &str, word: &str, after: &str) -> bool {
+    let mut letters = word.trim_start_matches(['¿', '¡']).chars();
+    let is_capitalized = letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);
+    let follows_short_word = before.chars().count() <= 3 && before.chars().all(char::is_alphabetic);
+    is_capitalized && !follows_short_word && after.starts_with(char::is_lowercase)
+}
+
+fn windows(words: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let size = if words.len() > 2 * WINDOW_WORDS { WINDOW_WORDS } else { words.len() };
+    let last = words.end - size;
+    let starts = (words.start..last).step_by(WINDOW_WORDS / 2).chain([last]);
+    starts.map(move |start| start..start + size)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_titles_and_spaced_letters_do_not_end_a_sentence() {
+        for text in ["no creo que Juan sea así", "ayer vino Ana Ruiz", "la Dra. Paz es i. d. o. l. o"] {
+            assert_eq!(sentences(text).collect::<Vec<_>>(), [text]);
+        }
+        assert_eq!(sentences("uno\ndos ¡tres! … ").collect::<Vec<_>>(), ["uno", "dos ¡tres!"]);
+        assert_eq!(sentences(" \n").count(), 0);
+    }
+
+    #[test]
+    fn any_ten_words_of_an_endless_sentence_are_in_one_window() {
+        for count in 1..130 {
+            let words: Vec<String> = (0..count).map(|place| format!("w{place}x")).collect();
+            let text = words.join(" ");
+            let parts: Vec<_> = sentences(&text).collect();
+            assert!(parts.iter().all(|part| part.split(' ').count() <= 2 * WINDOW_WORDS));
+            for run in words.windows(count.min(10)) {
+                assert!(parts.iter().any(|part| part.contains(&run.join(" "))));
+            }
+        }
+    }
+}
