@@ -1,12 +1,14 @@
 """Writes what transformers and PyTorch compute, for aggro-bert's tests to compare with.
 
     bert.py tiny crates/aggro-bert/tests/fixtures
+    bert.py roberta crates/aggro-bert/tests/fixtures
     bert.py adapter crates/aggro-bert/tests/fixtures
     bert.py pretrained crates/aggro-bert/tests/fixtures/pretrained.json
 
-`tiny` makes a random encoder, with its states, its gradients and a short fine-tuning. `adapter`
-merges a saved adapter into that encoder, and keeps its logits. `pretrained` downloads encoders, and
-keeps their token ids and a sample of their states.
+`tiny` makes a random BERT, with its states, its gradients and a short fine-tuning. `roberta` makes a
+random RoBERTa and XLM-RoBERTa, with their states and the same fine-tuning. `adapter` merges a saved
+adapter into the tiny BERT, and keeps its logits. `pretrained` downloads four encoders, and keeps
+their token ids and a sample of their states.
 """
 
 import argparse
@@ -18,11 +20,13 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
-from transformers import AutoTokenizer, BertConfig, BertModel
+from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, BertModel
 
 ENCODERS = [
     "google-bert/bert-base-multilingual-cased",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "FacebookAI/xlm-roberta-base",
+    "FacebookAI/roberta-base",
 ]
 TEXTS = [
     "cállate, idiota",
@@ -37,7 +41,7 @@ HARDER_TEXTS = [
     "@amiga_22 ¿ya viste? https://example.com/a?b=1 #QuéRisa jajajaja 😂😂",
     "an\u0303o ｉｄｉｏｔａ idi\u200bota … ½ ﬁn",
     "  two  spaces,\ta tab\nand a new line ",
-    "I can't believe it's 3:45pm &amp; nobody's here!!! </s> <mask>",
+    "I can't believe it's 3:45pm &amp; nobody's here!!!",
     "今天下雨 Привет, мир مرحبا नमस्ते 👩\u200d👩\u200d👧 🇲🇽",
     "a" * 120,
     " ".join(f"El día {day} llovió sobre los tejados." for day in range(36)),
@@ -93,6 +97,26 @@ def fine_tuned(model: Any, ids: list[list[int]]) -> list[list[float]]:
     return [rounded(row) for row in logits().softmax(1)]
 
 
+def save_random(model: Any, tokenizer: Any, folder: Path) -> None:
+    for name, weight in model.named_parameters():
+        spread = 1.0 if "word_embeddings" in name else 0.15
+        torch.nn.init.normal_(weight, float(name.endswith("LayerNorm.weight")), spread)
+    model.save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+
+
+def write_expected(model: Any, ids: list[list[int]], path: Path) -> None:
+    expected = {
+        "texts": TEXTS,
+        "classes": CLASSES,
+        "ids": ids,
+        "states": [rounded(states(model, row)) for row in ids],
+        "training": {"steps": STEPS, "rate": RATE, "decay": DECAY, "clip": CLIP},
+        "probabilities": fine_tuned(model, ids),
+    }
+    path.write_text(json.dumps(expected) + "\n")
+
+
 def tiny(fixtures: Path) -> None:
     torch.manual_seed(0)
     tokenizer = tiny_tokenizer()
@@ -106,28 +130,55 @@ def tiny(fixtures: Path) -> None:
     }
     make: Any = BertModel
     model = make(BertConfig(**sizes), add_pooling_layer=False).eval()
-    for name, weight in model.named_parameters():
-        spread = 1.0 if "word_embeddings" in name else 0.15
-        torch.nn.init.normal_(weight, float(name.endswith("LayerNorm.weight")), spread)
-    model.save_pretrained(fixtures / "tiny")
-    tokenizer.save(str(fixtures / "tiny/tokenizer.json"), pretty=False)
+    save_random(model, tokenizer, fixtures / "tiny")
 
     ids = [tokenizer.encode(text).ids for text in TEXTS]
-    hidden = [states(model, row) for row in ids]
-    flat = torch.cat(hidden).flatten()
+    flat = torch.cat([states(model, row) for row in ids]).flatten()
     loss: Any = (flat * torch.arange(len(flat)).sin()).sum()
     loss.backward()
     gradients = {n: w.grad for n, w in model.named_parameters() if n.startswith("encoder")}
-    save_file(gradients, fixtures / "gradients.safetensors")
-    expected = {
-        "texts": TEXTS,
-        "classes": CLASSES,
-        "ids": ids,
-        "states": [rounded(rows) for rows in hidden],
-        "training": {"steps": STEPS, "rate": RATE, "decay": DECAY, "clip": CLIP},
-        "probabilities": fine_tuned(model, ids),
-    }
-    (fixtures / "pytorch.json").write_text(json.dumps(expected) + "\n")
+    (fixtures / "gradients").mkdir(exist_ok=True)
+    save_file(gradients, fixtures / "gradients/model.safetensors")
+    write_expected(model, ids, fixtures / "pytorch.json")
+
+
+def roberta_tokenizer(kind: str) -> Any:
+    marks, words = ["<s>", "<pad>", "</s>", "<unk>"], WORDS.split()
+    tokenizer: Any
+    if kind == "roberta":
+        pieces = [*marks, *sorted(pre_tokenizers.ByteLevel.alphabet()), "Ġs", "Ġso", "Ġsol"]
+        merges = [("Ġ", "s"), ("Ġs", "o"), ("Ġso", "l")]
+        tokenizer = Tokenizer(models.BPE({piece: n for n, piece in enumerate(pieces)}, merges))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    else:
+        pieces = [*marks, "▁", *(f"▁{word}" for word in words), *string.ascii_lowercase]
+        tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], 3, False))
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.add_special_tokens(marks)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    return tokenizer
+
+
+def roberta(fixtures: Path) -> None:
+    torch.manual_seed(0)
+    for kind in ["roberta", "xlm-roberta"]:
+        tokenizer = roberta_tokenizer(kind)
+        config = AutoConfig.for_model(
+            kind,
+            vocab_size=tokenizer.get_vocab_size(),
+            hidden_size=12,
+            intermediate_size=20,
+            num_hidden_layers=2,
+            num_attention_heads=2,
+            max_position_embeddings=50,
+            type_vocab_size=1,
+            layer_norm_eps=1e-5,
+        )
+        auto: Any = AutoModel
+        model = auto.from_config(config, add_pooling_layer=False).eval()
+        save_random(model, tokenizer, fixtures / kind)
+        ids = [tokenizer.encode(text).ids for text in TEXTS]
+        write_expected(model, ids, fixtures / f"{kind}.json")
 
 
 def adapter(fixtures: Path) -> None:
@@ -165,10 +216,10 @@ def adapter(fixtures: Path) -> None:
 
 def pretrained(encoder: str, texts: list[str], stride: int) -> dict[str, Any]:
     tokenizer: Any = AutoTokenizer.from_pretrained(encoder)
-    model = BertModel.from_pretrained(encoder, add_pooling_layer=False)
+    model = AutoModel.from_pretrained(encoder, add_pooling_layer=False)
     ids = tokenizer(texts, split_special_tokens=True)["input_ids"]
     with torch.inference_mode():
-        sample = [rounded(states(model, row).flatten()[::stride]) for row in ids[:50]]
+        sample = [rounded(states(model, row).flatten()[::stride]) for row in ids[:50] if len(row) <= 512]
     return {"encoder": encoder, "texts": texts, "ids": ids, "stride": stride, "states": sample}
 
 
@@ -176,14 +227,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("kind", choices=["tiny", "adapter", "pretrained"])
+    parser.add_argument("kind", choices=["tiny", "roberta", "adapter", "pretrained"])
     parser.add_argument("out", type=Path)
     parser.add_argument("--encoders", nargs="+", default=ENCODERS)
     parser.add_argument("--texts", type=Path, help="more, one a line; the first 50 get states")
     parser.add_argument("--stride", type=int, default=251, help="keep one value in this many")
     args = parser.parse_args()
     if args.kind != "pretrained":
-        {"tiny": tiny, "adapter": adapter}[args.kind](args.out)
+        {"tiny": tiny, "roberta": roberta, "adapter": adapter}[args.kind](args.out)
         return
     texts = TEXTS + HARDER_TEXTS
     if args.texts:

@@ -25,13 +25,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         .lines()
         .take(steps.parse::<usize>()? * settings.batch_size)
         .collect();
-    let length = |text: &&str| {
-        encoder
-            .token_ids(&normalize(text))
-            .len()
-            .min(settings.window_tokens + 2)
-    };
-    let tokens = texts.iter().map(length).sum::<usize>() as f64;
+    let mut tokens = 0.0;
+    for text in &texts {
+        let ids = encoder.token_ids(&normalize(text))?;
+        tokens += ids.len().min(settings.window_tokens + 2) as f64;
+    }
     let documents: Vec<_> = texts.iter().map(|text| Document::Tweet(text)).collect();
     let classes: Vec<_> = (0..texts.len()).map(|row| row % 2).collect();
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use aggro_kernels::InstructionSet;
 use aggro_kernels::transformer::{Activation, Weights};
 use aggro_learn::Outputs;
+use aggro_pretrained::Config;
 use aggro_store::{Reader, Stored, Writer};
 use half::f16;
 
 use crate::BertSettings;
 use crate::architecture::Architecture;
 use crate::checkpoint::{Checkpoint, fitting};
-use crate::config::Config;
 use crate::layers::{Dense, Layer, Linear, Loader, Names, Visitor};
 use crate::network::{Network, visit_networks};
 

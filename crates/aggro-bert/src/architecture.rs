@@ -3,11 +3,10 @@
 
 use aggro_learn::Outputs;
 use aggro_neural::combine;
+use aggro_pretrained::{Config, Tokenizer};
 use aggro_text::Document;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
-use crate::tokenizer::Tokenizer;
 use crate::{MAX_CHUNKS, Pooling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,13 +81,22 @@ impl Segments {
             Self::Windows { .. } => usize::MAX,
             Self::Chunks { count, .. } => size.saturating_mul(count),
         };
-        let tokens = tokenizer.read(document, limit);
+        let tokens = tokenizer.document_tokens(document, limit);
+        let tokens = tokens.unwrap_or_else(|_| word_by_word(tokenizer, document, limit));
         match self {
             _ if tokens.len() <= size => vec![tokens],
             Self::Windows { .. } => windows(&tokens, size).map(<[u32]>::to_vec).collect(),
             Self::Chunks { .. } => tokens.chunks(size).map(<[u32]>::to_vec).collect(),
         }
     }
+}
+
+/// For a document that the tokeniser fails on, so that one word cannot hide all the others.
+fn word_by_word(tokenizer: &Tokenizer, document: Document<'_>, limit: usize) -> Vec<u32> {
+    let words = document.tweets().flat_map(str::split_whitespace);
+    let tokens =
+        words.filter_map(|word| tokenizer.document_tokens(Document::Tweet(word), limit).ok());
+    tokens.flatten().take(limit).collect()
 }
 
 /// Evenly spaced, from the start to the end of more than `size` tokens.

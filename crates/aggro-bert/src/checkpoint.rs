@@ -1,12 +1,9 @@
 //! Weights by name, from a pretrained checkpoint or from a model file.
 
-use std::path::Path;
-
+use aggro_learn::all_moderate;
+use aggro_pretrained::{Error, Weights};
 use aggro_store::Reader;
-use half::{bf16, f16};
-use safetensors::{Dtype, SafeTensors};
-
-use crate::Error;
+use rayon::prelude::*;
 
 /// Gives weights by their field paths in our networks. Nothing is allocated for a size that the
 /// file does not bear out.
@@ -32,18 +29,13 @@ pub(crate) fn fitting(
     values: Vec<f32>,
     [rows, columns]: [usize; 2],
 ) -> Result<Vec<f32>, aggro_store::Error> {
-    if rows.checked_mul(columns) == Some(values.len()) && are_finite(&values) {
+    if rows.checked_mul(columns) == Some(values.len())
+        && values.par_chunks(1 << 16).all(all_moderate)
+    {
         Ok(values)
     } else {
         Err(from.invalid(format!("{name} does not fit the network")))
     }
-}
-
-/// Does not stop at the first miss, so that it vectorises.
-fn are_finite(values: &[f32]) -> bool {
-    values
-        .iter()
-        .fold(true, |all, value| all & value.is_finite())
 }
 
 /// Each step of our field paths, and what transformers calls it.
@@ -67,74 +59,7 @@ fn their_name(step: &str) -> &str {
         .map_or(step, |(_, theirs)| theirs)
 }
 
-/// A model.safetensors as transformers saves it, with or without a task's head.
-pub(crate) struct Pretrained<'a> {
-    path: &'a Path,
-    tensors: SafeTensors<'a>,
-}
-
-impl<'a> Pretrained<'a> {
-    pub fn parse(path: &'a Path, bytes: &'a [u8]) -> Result<Self, Error> {
-        let tensors = SafeTensors::deserialize(bytes);
-        let damaged = |cause| {
-            Error::damaged(
-                path,
-                format!("it is not a whole safetensors file ({cause})"),
-            )
-        };
-        Ok(Self {
-            path,
-            tensors: tensors.map_err(damaged)?,
-        })
-    }
-
-    /// Refuses a file with more layers than the configuration, which would load and be wrong.
-    pub fn check_depth(&self, layers: usize) -> Result<(), Error> {
-        let next = format!("encoder.layer.{layers}.");
-        if self.tensors.names().iter().any(|name| name.contains(&next)) {
-            return Err(Error::damaged(
-                self.path,
-                format!("it has more layers than the {layers} in config.json"),
-            ));
-        }
-        Ok(())
-    }
-
-    fn tensor(&self, name: &str, shape: [usize; 2]) -> Result<Vec<f32>, Error> {
-        let damaged = |why: String| Error::damaged(self.path, format!("{name} {why}"));
-        let older = name
-            .replace("Norm.weight", "Norm.gamma")
-            .replace("Norm.bias", "Norm.beta");
-        let mut names = ["", "bert."]
-            .into_iter()
-            .flat_map(|prefix| [format!("{prefix}{name}"), format!("{prefix}{older}")]);
-        let tensor = names.find_map(|name| self.tensors.tensor(&name).ok());
-        let tensor = tensor.ok_or_else(|| damaged("is missing".into()))?;
-        if tensor.shape() != shape && (shape[0], tensor.shape()) != (1, &shape[1..]) {
-            return Err(damaged(format!(
-                "has the shape {:?}, but config.json implies {shape:?}",
-                tensor.shape()
-            )));
-        }
-        let values = match tensor.dtype() {
-            Dtype::F32 => decode(tensor.data(), f32::from_le_bytes),
-            Dtype::F16 => decode(tensor.data(), |bytes| f16::from_le_bytes(bytes).to_f32()),
-            Dtype::BF16 => decode(tensor.data(), |bytes| bf16::from_le_bytes(bytes).to_f32()),
-            other => return Err(damaged(format!("holds {other}, not F32, F16 or BF16"))),
-        };
-        if are_finite(&values) {
-            Ok(values)
-        } else {
-            Err(damaged("holds a value that is not a number".into()))
-        }
-    }
-}
-
-fn decode<const SIZE: usize>(bytes: &[u8], value: impl Fn([u8; SIZE]) -> f32) -> Vec<f32> {
-    bytes.as_chunks().0.iter().copied().map(value).collect()
-}
-
-impl Checkpoint for Pretrained<'_> {
+impl Checkpoint for Weights {
     type Error = Error;
 
     fn values(&self, name: &str, [rows, columns]: [usize; 2]) -> Result<Vec<f32>, Error> {

@@ -3,15 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use aggro_pretrained::{Config, Files, Source, Tokenizer, Weights};
 use aggro_progress::Progress;
 use aggro_store::{Reader, Stored, Writer};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::checkpoint::{Checkpoint, Pretrained};
-use crate::config::Config;
+use crate::Error;
+use crate::checkpoint::Checkpoint;
 use crate::layers::{Layer, LayerNorm, Loader, Names, Visitor, visit_layers};
-use crate::tokenizer::Tokenizer;
-use crate::{Error, Source};
 
 /// A pretrained encoder. Clones share their weights.
 #[derive(Clone)]
@@ -34,23 +33,28 @@ struct Embeddings {
 }
 
 impl Encoder {
-    /// Reads it. The configuration comes first, so an architecture that cannot be run is refused
-    /// before any large download.
+    /// Reads a BERT, RoBERTa or XLM-RoBERTa encoder.
     pub fn load(source: &Source, progress: &Progress) -> Result<Self, Error> {
-        let (path, bytes) = source.read("config.json", progress)?;
-        let config = Config::parse(&path, &bytes)?;
-        let (path, bytes) = source.read("tokenizer.json", progress)?;
-        let tokenizer =
-            Tokenizer::parse(bytes, config.vocab_size).map_err(|why| Error::damaged(path, why))?;
-        let (path, bytes) = source.read("model.safetensors", progress)?;
-        let checkpoint = &Pretrained::parse(&path, &bytes)?;
-        checkpoint.check_depth(config.num_hidden_layers)?;
+        Self::read(&Files::open(source, progress)?)
+    }
+
+    /// Like [`load`](Self::load), from files that may be [pinned](Files::pinned) to their hashes.
+    pub fn read(files: &Files) -> Result<Self, Error> {
+        // In this order, what cannot be run is refused before any large download.
+        let config = Config::read(files)?;
+        let tokenizer = Tokenizer::read(files, &config)?;
+        let checkpoint = &Weights::open(files, &config)?;
         let loader = Loader {
             checkpoint,
             config: &config,
             names: &Names::CURRENT,
         };
-        Self::assemble(source.name(), tokenizer, &loader, config.num_hidden_layers)
+        Ok(Self::assemble(
+            files.source().name(),
+            tokenizer,
+            &loader,
+            config.num_hidden_layers,
+        )?)
     }
 
     fn assemble<C: Checkpoint>(
@@ -92,15 +96,16 @@ impl Encoder {
     }
 
     /// A text's token ids as it stands, between the start and end marks.
-    pub fn token_ids(&self, text: &str) -> Vec<u32> {
-        self.tokenizer
-            .marked(&self.tokenizer.tokens(text))
-            .collect()
+    pub fn token_ids(&self, text: &str) -> Result<Vec<u32>, Error> {
+        Ok(self
+            .tokenizer
+            .marked(&self.tokenizer.tokens(text)?)
+            .collect())
     }
 
     /// The last layer's state for each of [`token_ids`](Self::token_ids).
     pub fn hidden_states(&self, text: &str) -> Result<Vec<Vec<f32>>, Error> {
-        let tokens = self.tokenizer.tokens(text);
+        let tokens = self.tokenizer.tokens(text)?;
         let most = self.config.most_tokens();
         if tokens.len() > most {
             return Err(Error::TooLong {
@@ -122,15 +127,12 @@ impl Encoder {
     /// Puts the marks around each sequence. Gives the first layer's inputs, and the lengths.
     pub(crate) fn embed(&self, sequences: &[&[u32]]) -> (Vec<f32>, Vec<usize>) {
         let (width, tables) = (self.width(), &self.embeddings);
+        let positions = &tables.positions[self.config.position_offset * width..];
         let lengths: Vec<_> = sequences.iter().map(|tokens| tokens.len() + 2).collect();
         let size = lengths.iter().sum::<usize>() * width;
         let (mut words, mut places) = (Vec::with_capacity(size), Vec::with_capacity(size));
         for tokens in sequences {
-            for (id, position) in self
-                .tokenizer
-                .marked(tokens)
-                .zip(tables.positions.chunks(width))
-            {
+            for (id, position) in self.tokenizer.marked(tokens).zip(positions.chunks(width)) {
                 words.extend_from_slice(&tables.words[id as usize * width..][..width]);
                 let terms = position.iter().zip(&tables.segments);
                 places.extend(terms.map(|(position, segment)| position + segment));
@@ -178,7 +180,7 @@ impl Stored for Encoder {
         out.value("name", &self.name);
         out.value("config", &self.config);
         out.value("layer_count", &self.layers());
-        out.array("tokenizer", &self.tokenizer.json);
+        out.array("tokenizer", self.tokenizer.json());
         self.visit(&mut |name, values| out.array(name, values));
     }
 

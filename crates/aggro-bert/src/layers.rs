@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use aggro_kernels::InstructionSet;
 use aggro_kernels::transformer::{Activation, AddNorm, Attention, Weights};
+use aggro_pretrained::Config;
 
 use crate::checkpoint::Checkpoint;
-use crate::config::Config;
 
 /// Is shown each array with its name.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&str, &[f32]);

@@ -1,4 +1,5 @@
-//! Fine-tunes a pretrained BERT encoder to classify tweets or whole feeds, and scores with it.
+//! Fine-tunes a pretrained BERT, RoBERTa or XLM-RoBERTa encoder to classify tweets or whole feeds,
+//! and scores with it.
 //!
 //! ```
 //! # #[cfg(feature = "cpu")] {
@@ -31,12 +32,11 @@
 //!
 //! The processor scores with SIMD kernels that compute no padding, and needs no feature. The
 //! features `cpu`, `ndarray` and `wgpu` each add a [`Device`] that burn trains on, the first two
-//! through those same kernels.
+//! through those same kernels. They turn on `pytorch`, which reads weights in `pytorch_model.bin`.
 
 mod adapter;
 mod architecture;
 mod checkpoint;
-mod config;
 mod encoder;
 mod error;
 mod fit;
@@ -44,17 +44,14 @@ mod layers;
 mod model;
 mod network;
 mod settings;
-mod source;
 #[cfg(feature = "burn")]
 mod tensors;
-mod tokenizer;
 
 pub use adapter::{Adapter, MAX_RANK};
 pub use aggro_neural::Device;
-pub use config::MAX_SIZE;
+pub use aggro_pretrained::{Files, Source};
 pub use encoder::Encoder;
 pub use error::Error;
 pub use fit::Start;
 pub use model::BertModel;
-pub use settings::{BertSettings, MAX_CHUNKS, Pooling};
-pub use source::{FEED_ENCODER, Source};
+pub use settings::{BertSettings, FEED_ENCODER, MAX_CHUNKS, Pooling};

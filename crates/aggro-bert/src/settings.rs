@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, MAX_RANK, Source};
 
+/// The paper's encoder, which is the default for feeds.
+pub const FEED_ENCODER: &str = "google-bert/bert-base-multilingual-cased";
+
 /// The most chunks of a feed, each of which has a network of its own.
 pub const MAX_CHUNKS: usize = 32;
 
@@ -41,7 +44,7 @@ impl Pooling {
 #[serde(default)]
 #[non_exhaustive]
 pub struct BertSettings {
-    /// What to start from. With none, feeds take [`FEED_ENCODER`](crate::FEED_ENCODER) from the
+    /// What to start from. With none, feeds take [`FEED_ENCODER`] from the
     /// hub, and single tweets are refused. A model file keeps only the encoder's name.
     #[serde(skip)]
     pub encoder: Option<Source>,

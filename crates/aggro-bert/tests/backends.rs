@@ -1,7 +1,7 @@
 //! The tiny encoder on every backend that is compiled in. With `wgpu` this needs an adapter, and
 //! Mesa's software one will do.
 
-#![cfg(any(feature = "ndarray", feature = "wgpu"))]
+#![cfg(feature = "burn")]
 
 use aggro_bert::{BertModel, BertSettings, Device, Source};
 use aggro_learn::{Context, Examples};

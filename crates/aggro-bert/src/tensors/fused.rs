@@ -13,11 +13,11 @@ use aggro_kernels::transformer::{
     gelu_backward, weight_gradient,
 };
 use aggro_neural::{Input, Kernel, Random};
+use aggro_pretrained::Config;
 use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::adapter::scale;
-use crate::config::Config;
 use crate::layers::Linear;
 
 /// About the most tokens in a shard.

@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use aggro_neural::{Function, Random, is_in_memory, matrix, values};
+use aggro_pretrained::Config;
 use burn::module::Param;
 use burn::prelude::*;
 use half::f16;
@@ -13,7 +14,6 @@ use rand::RngExt;
 use super::fused::{FusedLayer, Masks, Packed};
 use super::padded::Attention;
 use crate::adapter::{LowRank, scale};
-use crate::config::Config;
 use crate::layers::{Layer, LayerNorm, Linear};
 use crate::network::Network;
 use crate::{Encoder, Pooling};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use aggro_learn::{Context, Examples};
 use aggro_neural::{matrix, values};
+use aggro_pretrained::{Files, Weights};
 use aggro_progress::Progress;
 use aggro_text::Document;
 use burn::module::{Module, ModuleVisitor, Param};
@@ -14,7 +15,6 @@ use burn::tensor::{Gradients, Tensor};
 use super::Scorer;
 use super::modules::{LayerModule, Trunk};
 use crate::adapter::{LowRank, scale};
-use crate::checkpoint::Pretrained;
 use crate::layers::{Layer, Linear, Loader, Names, visit_layers};
 use crate::{BertSettings, Device, Encoder, Pooling, Source};
 
@@ -91,9 +91,8 @@ fn gradients(
 
 /// PyTorch's gradients, in the places of the weights.
 fn pytorchs_gradients(encoder: &Encoder) -> Vec<Arc<Layer>> {
-    let path = fixture("gradients.safetensors");
-    let bytes = std::fs::read(&path).unwrap();
-    let checkpoint = &Pretrained::parse(&path, &bytes).unwrap();
+    let files = Files::open(&Source::Folder(fixture("gradients")), &Progress::default()).unwrap();
+    let checkpoint = &Weights::open(&files, &encoder.config).unwrap();
     let loader = Loader {
         checkpoint,
         config: &encoder.config,

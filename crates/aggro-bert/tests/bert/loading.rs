@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use aggro_bert::{Encoder, Error, Source};
+use aggro_bert::{Device, Encoder, Error, Source};
+use aggro_learn::{Context, Examples};
 use aggro_progress::Progress;
 use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
 
-use crate::{fixture, largest_gap};
+use crate::{documents, fixture, largest_gap, settings};
 
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
@@ -128,7 +129,7 @@ fn a_byte_order_mark_and_a_tokenisers_own_cut_change_nothing() {
 #[test]
 fn other_architectures_are_refused_by_name() {
     for (field, value) in [
-        ("model_type", "xlm-roberta"),
+        ("model_type", "deberta-v2"),
         ("hidden_act", "relu"),
         ("position_embedding_type", "relative_key"),
     ] {
@@ -155,7 +156,7 @@ fn missing_and_cut_files_are_named() {
     }
     assert!(matches!(
         load(Path::new("no/such")),
-        Err(Error::NoFolder(_))
+        Err(Error::Pretrained(aggro_pretrained::Error::NoFolder(_)))
     ));
 }
 
@@ -209,11 +210,30 @@ fn states_of_too_long_a_text_are_refused() {
     ));
 }
 
+#[test]
+fn a_word_that_the_tokeniser_fails_on_hides_no_other() {
+    // This backtracks past the regex engine's limit.
+    let rule = json!({"type": "Replace", "pattern": {"Regex": r"(x+x+)+\1y"}, "content": ""});
+    let encoder = with_field(FILES[1], "normalizer", rule).unwrap();
+    let text = format!("eres {} un idiota", "x".repeat(200));
+    assert!(encoder.token_ids(&text).is_err());
+
+    let examples = Examples::new(documents(&["sol", "idiota"]), [0, 1], 2).unwrap();
+    let fitted = settings().fit(&examples, &encoder, Device::default(), &Context::default());
+    let scores = fitted
+        .unwrap()
+        .model
+        .scores(&documents(&[&text, "eres un idiota", ""]));
+    assert!(scores[0] == scores[1] && scores[0] != scores[2]);
+}
+
 #[cfg(not(feature = "hub"))]
 #[test]
 fn the_default_for_feeds_needs_the_hub_feature() {
     let feed = ["sol".to_owned()];
     let feeds = [aggro_text::Document::Feed(&feed); 2];
     let error = crate::fit_on(&Default::default(), &feeds, &[0, 1], &Default::default());
-    assert!(matches!(error, Err(Error::HubNotBuilt(name)) if name == aggro_bert::FEED_ENCODER));
+    assert!(
+        matches!(error, Err(Error::Pretrained(aggro_pretrained::Error::HubNotBuilt(name))) if name == aggro_bert::FEED_ENCODER)
+    );
 }
