@@ -4,31 +4,81 @@ use std::path::Path;
 
 use aggro_text::Document;
 
-use crate::{Feed, ReadOptions, Result};
+use crate::categories::{are_lists, from_lists};
+use crate::{Annotations, Category, Feed, ReadOptions, Result};
 
-/// Tweets with a label each.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Tweets with a label each, with categories, or with both.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tweets {
     pub(crate) ids: Vec<String>,
     pub(crate) texts: Vec<String>,
     pub(crate) labels: Vec<String>,
+    pub(crate) annotations: Annotations,
     pub(crate) notices: Vec<String>,
 }
 
 impl Tweets {
     /// Tweets from pairs of text and label. Their ids count from 1.
+    ///
+    /// Labels such as `insult,threat` are lists of [categories](Annotations::categories), as in a
+    /// file, and the tweets then have no [`labels`](Self::labels).
     pub fn new(pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
-        let (texts, labels): (Vec<_>, Vec<_>) = pairs
+        let (texts, labels): (Vec<String>, Vec<String>) = pairs
             .into_iter()
             .map(|(text, label)| (text.into(), label.into()))
             .unzip();
-        let ids = (1..=texts.len()).map(|id| id.to_string()).collect();
-        Self {
-            ids,
-            texts,
-            labels,
-            notices: Vec::new(),
+        let (mut tweets, cells) = (Self::unlabelled(texts), labels.iter().map(String::as_str));
+        if are_lists(cells.clone()) {
+            tweets.annotations.categories = from_lists(cells);
+        } else {
+            tweets.labels = labels;
         }
+        tweets
+    }
+
+    /// Tweets with no labels, to be given [categories](Self::with_category). Their ids count from 1.
+    pub fn unlabelled(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let texts: Vec<String> = texts.into_iter().map(Into::into).collect();
+        Self {
+            ids: (1..=texts.len()).map(|id| id.to_string()).collect(),
+            texts,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a [`Category`], with each tweet's share of it.
+    #[must_use]
+    pub fn with_category(
+        mut self,
+        name: impl Into<String>,
+        shares: impl IntoIterator<Item = impl Into<Option<f32>>>,
+    ) -> Self {
+        self.annotations.categories.push(Category {
+            name: name.into(),
+            shares: shares.into_iter().map(Into::into).collect(),
+        });
+        self
+    }
+
+    /// Sets [`Annotations::groups`].
+    #[must_use]
+    pub fn with_groups(mut self, groups: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.annotations.groups = groups.into_iter().map(|group| Some(group.into())).collect();
+        self
+    }
+
+    /// Sets [`Annotations::weights`].
+    #[must_use]
+    pub fn with_weights(mut self, weights: impl IntoIterator<Item = f32>) -> Self {
+        self.annotations.weights = weights.into_iter().collect();
+        self
+    }
+
+    /// Sets [`Annotations::certainties`].
+    #[must_use]
+    pub fn with_certainties(mut self, certainties: impl IntoIterator<Item = f32>) -> Self {
+        self.annotations.certainties = certainties.into_iter().collect();
+        self
     }
 
     /// Reads a table or JSON Lines with default options. See [`ReadOptions::read_tweets`].
@@ -56,7 +106,7 @@ impl Tweets {
         &self.texts
     }
 
-    /// Each tweet's label.
+    /// Each tweet's label. There are none if the data gives only categories.
     pub fn labels(&self) -> &[String] {
         &self.labels
     }
@@ -67,6 +117,11 @@ impl Tweets {
             .iter()
             .map(|text| Document::Tweet(text))
             .collect()
+    }
+
+    /// What the data says beside the labels.
+    pub fn annotations(&self) -> &Annotations {
+        &self.annotations
     }
 
     /// What the reader skipped or assumed. Show these to the user.
@@ -80,16 +135,18 @@ impl Tweets {
             ids: pick(&self.ids, indices),
             texts: pick(&self.texts, indices),
             labels: pick(&self.labels, indices),
+            annotations: self.annotations.subset(indices),
             notices: Vec::new(),
         }
     }
 }
 
 /// Authors' feeds with a label each.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Feeds {
     pub(crate) feeds: Vec<Feed>,
     pub(crate) labels: Vec<String>,
+    pub(crate) annotations: Annotations,
     pub(crate) notices: Vec<String>,
 }
 
@@ -103,8 +160,15 @@ impl Feeds {
         Self {
             feeds,
             labels,
-            notices: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// Sets [`Annotations::groups`].
+    #[must_use]
+    pub fn with_groups(mut self, groups: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.annotations.groups = groups.into_iter().map(|group| Some(group.into())).collect();
+        self
     }
 
     /// Reads a PAN folder, or a table with an author column, with default options. See
@@ -143,6 +207,11 @@ impl Feeds {
         self.feeds.iter().map(Feed::document).collect()
     }
 
+    /// What the data says beside the labels.
+    pub fn annotations(&self) -> &Annotations {
+        &self.annotations
+    }
+
     /// What the reader skipped or assumed. Show these to the user.
     pub fn notices(&self) -> &[String] {
         &self.notices
@@ -153,13 +222,14 @@ impl Feeds {
         Self {
             feeds: pick(&self.feeds, indices),
             labels: pick(&self.labels, indices),
+            annotations: self.annotations.subset(indices),
             notices: Vec::new(),
         }
     }
 }
 
 /// Labelled data of either shape, as [`ReadOptions::read`] finds it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Corpus {
     /// A label for each tweet.
     Tweets(Tweets),
@@ -202,6 +272,11 @@ impl Corpus {
         either!(self, labels)
     }
 
+    /// What the data says beside the labels.
+    pub fn annotations(&self) -> &Annotations {
+        either!(self, annotations)
+    }
+
     /// Each example as a model reads it.
     pub fn documents(&self) -> Vec<Document<'_>> {
         either!(self, documents)
@@ -233,7 +308,7 @@ impl From<Feeds> for Corpus {
     }
 }
 
-fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
+pub(crate) fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
     indices
         .iter()
         .filter_map(|&index| items.get(index))

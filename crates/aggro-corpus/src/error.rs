@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why data could not be read, split or written.
+/// Why data could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -73,18 +73,6 @@ pub enum Error {
         folder: PathBuf,
         /// Every missing author's id.
         authors: Vec<String>,
-    },
-    /// A class has too few examples for each part of a split to get one.
-    #[error(
-        "class {class} has {count} examples but the split needs {needed}; add examples or use fewer folds"
-    )]
-    SmallClass {
-        /// The class's index.
-        class: usize,
-        /// How many examples it has.
-        count: usize,
-        /// How many it needs.
-        needed: usize,
     },
     /// An option or an argument has a value that cannot be used.
     #[error("{0}")]

@@ -1,19 +1,14 @@
-//! Reads labelled tweets and author feeds, and splits them into folds.
+//! Reads labelled tweets and author feeds.
 //!
 //! ```
-//! use aggro_corpus::{Tweets, encode_labels, stratified_folds};
+//! use aggro_corpus::Tweets;
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("train.csv");
-//! std::fs::write(&path, "text,label\ncállate,1\nhola,0\nlárgate,1\n\"sí, gracias\",0\n")?;
+//! std::fs::write(&path, "text,label,threat\ncállate,1,0\nhola,0,\nya verás,1,1\n")?;
 //! let tweets = Tweets::read(&path)?;
-//! let (names, classes) = encode_labels(tweets.labels());
-//! assert_eq!(names, ["0", "1"]);
-//!
-//! for fold in stratified_folds(&classes, 2, 7)? {
-//!     let (train, test) = (tweets.subset(&fold.train), tweets.subset(&fold.test));
-//!     assert_eq!((train.len(), test.len()), (2, 2));
-//! }
+//! assert_eq!(tweets.labels(), ["1", "0", "1"]);
+//! assert_eq!(tweets.annotations().categories[0].shares, [Some(0.0), None, Some(1.0)]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -38,25 +33,30 @@
 //! # Ok::<(), aggro_corpus::Error>(())
 //! ```
 
+mod annotate;
+mod annotations;
+mod categories;
 mod corpus;
 mod error;
 mod group;
 mod labels;
 mod lines;
+mod meaning;
 mod options;
 pub mod pan;
 mod read;
 mod record;
 mod rows;
-mod split;
 mod stream;
 
+pub use annotations::{Annotations, Category};
+pub use categories::MAX_CATEGORIES;
 pub use corpus::{Corpus, Feeds, Tweets};
 pub use error::{Error, Result};
 pub use labels::encode_labels;
 pub use lines::{Encoding, Line, Lines, MAX_RECORD_BYTES, open_text};
+pub use meaning::{Meaning, aggressive_classes};
 pub use options::{Format, ReadOptions};
 pub use record::{Feed, Record};
 pub use rows::MAX_COLUMNS;
-pub use split::{MAX_FOLDS, Split, folds_by_line, stratified_folds, stratified_split};
 pub use stream::Records;

@@ -58,6 +58,15 @@ pub struct ReadOptions {
     pub author_column: Option<String>,
     /// The column that holds a tweet's id.
     pub id_column: Option<String>,
+    /// The columns that each hold one category, as 0, 1 or a probability. A cell that is empty,
+    /// `?`, `NA` or -1 is unknown.
+    pub category_columns: Vec<String>,
+    /// The column whose cells list a tweet's categories, such as `insult,threat`.
+    pub categories_column: Option<String>,
+    /// The column of [`Annotations::groups`](crate::Annotations::groups). An empty cell is no group.
+    pub group_column: Option<String>,
+    /// The column of [`Annotations::weights`](crate::Annotations::weights).
+    pub weight_column: Option<String>,
     /// Which trait of a PAN truth file is the label: 1 is the first after the author's id.
     /// The default is the last.
     pub trait_column: Option<usize>,
@@ -92,20 +101,46 @@ impl ReadOptions {
         label_column: impl Into<String>,
         author_column: impl Into<String>,
         id_column: impl Into<String>,
+        categories_column: impl Into<String>,
+        group_column: impl Into<String>,
+        weight_column: impl Into<String>,
         trait_column: usize,
         separator: char,
         encoding: Encoding,
         format: Format,
     }
 
+    /// Adds one to [`category_columns`](Self::category_columns).
+    #[must_use]
+    pub fn category_column(mut self, name: impl Into<String>) -> Self {
+        self.category_columns.push(name.into());
+        self
+    }
+
+    pub(crate) fn names_categories(&self) -> bool {
+        self.categories_column.is_some() || !self.category_columns.is_empty()
+    }
+
+    /// The named columns of categories, groups and weights.
+    pub(crate) fn annotation_columns(&self) -> impl Iterator<Item = &String> {
+        let single = [
+            &self.categories_column,
+            &self.group_column,
+            &self.weight_column,
+        ];
+        single.into_iter().flatten().chain(&self.category_columns)
+    }
+
+    /// The named columns, but for the text's.
+    pub(crate) fn other_columns(&self) -> impl Iterator<Item = &String> {
+        let single = [&self.label_column, &self.author_column, &self.id_column];
+        single
+            .into_iter()
+            .flatten()
+            .chain(self.annotation_columns())
+    }
+
     pub(crate) fn names_a_column(&self) -> bool {
-        [
-            &self.text_column,
-            &self.label_column,
-            &self.author_column,
-            &self.id_column,
-        ]
-        .iter()
-        .any(|name| name.is_some())
+        self.text_column.is_some() || self.other_columns().next().is_some()
     }
 }

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use crate::error::{SHOWN, list, quote};
+use crate::annotate::Sheet;
+use crate::categories::are_lists;
+use crate::error::{SHOWN, list};
 use crate::group::group_by_author;
-use crate::labels::LabelCheck;
 use crate::rows::{Needs, Row, Rows};
-use crate::{Corpus, Error, Feeds, Line, Lines, ReadOptions, Result, Tweets, pan};
-
-/// A label column that nobody named holds ids, not classes, if it has more values than this.
-const MOST_GUESSED_CLASSES: usize = 50;
+use crate::{Annotations, Corpus, Error, Feeds, Line, Lines, ReadOptions, Result, Tweets, pan};
 
 impl ReadOptions {
     /// Reads feeds from a PAN folder or if the author column is named, and otherwise tweets.
@@ -21,7 +19,8 @@ impl ReadOptions {
         }
     }
 
-    /// Reads labelled tweets from a table, JSON Lines, or a text file and its label file.
+    /// Reads tweets with labels or categories from a table, JSON Lines, or a text file and its
+    /// label file.
     pub fn read_tweets(&self, path: impl AsRef<Path>) -> Result<Tweets> {
         let path = path.as_ref();
         if path.is_dir() {
@@ -30,22 +29,25 @@ impl ReadOptions {
                 "this is a folder, but labelled tweets come in a file",
             ));
         }
-        let (rows, mut notices) = self.labelled_rows(path, false)?;
-        let mut empty = rows.iter().filter(|row| is_blank(row));
+        let mut sheet = self.read_sheet(path, false)?;
+        let mut tweets = Tweets {
+            annotations: sheet.annotate()?,
+            notices: sheet.notices,
+            ..Tweets::default()
+        };
+        let mut empty = sheet.rows.iter().filter(|row| is_blank(row));
         if let Some(Row { line, .. }) = empty.next() {
-            let (path, count, total) = (path.display(), 1 + empty.count(), rows.len());
-            notices.push(format!(
+            let (path, count, total) = (path.display(), 1 + empty.count(), sheet.rows.len());
+            tweets.notices.push(format!(
                 "{path}: {count} of {total} tweets are empty, the first on line {line}"
             ));
         }
-        let mut tweets = Tweets {
-            notices,
-            ..Tweets::default()
-        };
-        for row in rows {
+        for row in sheet.rows {
             tweets.ids.push(row.id);
             tweets.texts.push(row.text);
-            tweets.labels.push(row.label);
+            if !row.label.is_empty() {
+                tweets.labels.push(row.label);
+            }
         }
         Ok(tweets)
     }
@@ -55,36 +57,52 @@ impl ReadOptions {
     /// Authors with no text are left out, and named in the notices.
     pub fn read_feeds(&self, path: impl AsRef<Path>) -> Result<Feeds> {
         let path = path.as_ref();
-        let (labelled, mut notices) = if path.is_dir() {
-            pan::read_labelled(path, self)?
-        } else {
-            let (rows, mut notices) = self.labelled_rows(path, true)?;
-            (
-                group_by_author(rows.into_iter().map(Ok), path, &mut notices)?,
+        if self.names_categories() {
+            let problem = "categories are for single tweets; an author's feed has one label";
+            return Err(Error::file(path, problem));
+        }
+        let mut all = if path.is_dir() {
+            let (labelled, notices) = pan::read_labelled(path, self)?;
+            Feeds {
                 notices,
-            )
+                ..Feeds::new(labelled)
+            }
+        } else {
+            self.read_table_of_feeds(path)?
         };
         let (kept, silent): (Vec<_>, Vec<_>) =
-            labelled.into_iter().partition(|(feed, _)| feed.has_text());
-        if !silent.is_empty() {
-            let ids: Vec<&String> = silent.iter().map(|(feed, _)| &feed.id).collect();
-            let ids = list(&ids, SHOWN);
-            if kept.is_empty() {
-                return Err(Error::file(path, format!("no author has any text: {ids}")));
-            }
-            notices.push(format!(
-                "{}: left out authors with no text: {ids}",
-                path.display()
-            ));
+            (0..all.len()).partition(|&index| all.feeds[index].has_text());
+        if silent.is_empty() {
+            return Ok(all);
         }
+        let ids: Vec<&String> = silent.iter().map(|&index| &all.feeds[index].id).collect();
+        let ids = list(&ids, SHOWN);
+        if kept.is_empty() {
+            return Err(Error::file(path, format!("no author has any text: {ids}")));
+        }
+        let notice = format!("{}: left out authors with no text: {ids}", path.display());
+        all.notices.push(notice);
+        let feeds = all.subset(&kept);
         Ok(Feeds {
-            notices,
-            ..Feeds::new(kept)
+            notices: all.notices,
+            ..feeds
         })
     }
 
-    /// A file's rows with checked labels, and its notices.
-    fn labelled_rows(&self, path: &Path, author: bool) -> Result<(Vec<Row>, Vec<String>)> {
+    fn read_table_of_feeds(&self, path: &Path) -> Result<Feeds> {
+        let mut sheet = self.read_sheet(path, true)?;
+        sheet.check_labels()?;
+        let authors = group_by_author(sheet.rows.into_iter().map(Ok), path, &mut sheet.notices)?;
+        let (feeds, rows): (Vec<_>, Vec<_>) = authors.into_iter().unzip();
+        Ok(Feeds {
+            feeds,
+            annotations: Annotations::of_rows(&rows, &sheet.columns),
+            labels: rows.into_iter().map(|row| row.label).collect(),
+            notices: sheet.notices,
+        })
+    }
+
+    fn read_sheet<'a>(&'a self, path: &'a Path, author: bool) -> Result<Sheet<'a>> {
         let lines = Lines::open(path, self.encoding)?;
         if self.trait_column.is_some() {
             let problem = "a trait number is for PAN folders; for a table, name the label column";
@@ -96,79 +114,57 @@ impl ReadOptions {
                 "give a label file or a label column, not both",
             ));
         }
-        let mut source = Rows::new(
-            lines,
-            self,
-            Needs {
-                label: self.labels.is_none(),
-                author,
-            },
-        )?;
-        let mut rows = source.by_ref().collect::<Result<Vec<Row>>>()?;
-        match &self.labels {
-            Some(label_path) => rows = self.join_label_file(rows, path, label_path)?,
-            None => self.check_label_column(&mut rows, &source)?,
+        let needs = Needs {
+            label: self.labels.is_none(),
+            annotations: true,
+            author,
+        };
+        let mut source = Rows::new(lines, self, needs)?;
+        let mut sheet = Sheet {
+            rows: source.by_ref().collect::<Result<_>>()?,
+            columns: source.columns().cloned().unwrap_or_default(),
+            path,
+            label_file: None,
+            notices: source.notices,
+        };
+        if let Some(label_path) = &self.labels {
+            let labels = Lines::open(label_path, self.encoding)?.collect::<Result<_>>()?;
+            join_label_file(&mut sheet, labels, label_path)?;
         }
-        if rows.is_empty() {
+        if sheet.rows.is_empty() {
             return Err(Error::file(path, "the file holds no tweets"));
         }
-        Ok((rows, source.notices))
+        Ok(sheet)
     }
+}
 
-    fn check_label_column(&self, rows: &mut [Row], source: &Rows) -> Result<()> {
-        let mut check = LabelCheck::default();
-        for row in rows {
-            row.label = check.accept(&row.label, source.path(), row.line)?;
-        }
-        if let Some(columns) = source.columns()
-            && let Some(label) = columns.label
-            && self.label_column.is_none()
-            && check.distinct() > MOST_GUESSED_CLASSES
-        {
-            return Err(Error::Column {
-                path: source.path().to_owned(),
-                problem: format!(
-                    "the column {} has {} different values, which look like ids; name the label \
-                     column (that one, if they are labels), and for feeds the author column",
-                    quote(&columns.names[label]),
-                    check.distinct()
-                ),
-                columns: columns.names.clone(),
-            });
-        }
-        Ok(())
+fn join_label_file<'a>(
+    sheet: &mut Sheet<'a>,
+    mut labels: Vec<Line>,
+    label_path: &'a Path,
+) -> Result<()> {
+    let mut rows = std::mem::take(&mut sheet.rows);
+    // Editors add blank lines at the end. But an empty last tweet that has a label is real, and so
+    // is a last tweet's empty list of categories.
+    let are_lists = are_lists(labels.iter().map(|line| line.text.as_str()));
+    let least = if are_lists { rows.len() } else { 0 };
+    while labels.len() > least && labels.pop_if(|line| line.is_blank()).is_some() {}
+    while rows.len() > labels.len() && rows.pop_if(|row| is_blank(row)).is_some() {}
+    if rows.len() != labels.len() {
+        return Err(Error::CountMismatch {
+            text_path: sheet.path.to_owned(),
+            texts: rows.len(),
+            label_path: label_path.to_owned(),
+            labels: labels.len(),
+        });
     }
-
-    fn join_label_file(
-        &self,
-        mut rows: Vec<Row>,
-        path: &Path,
-        label_path: &Path,
-    ) -> Result<Vec<Row>> {
-        let mut labels = Lines::open(label_path, self.encoding)?.collect::<Result<Vec<Line>>>()?;
-        // Editors add blank lines at the end, but an empty last tweet that has a label is real.
-        while labels.pop_if(|line| line.is_blank()).is_some() {}
-        while rows.len() > labels.len() && rows.pop_if(|row| is_blank(row)).is_some() {}
-        if rows.len() != labels.len() {
-            return Err(Error::CountMismatch {
-                text_path: path.to_owned(),
-                texts: rows.len(),
-                label_path: label_path.to_owned(),
-                labels: labels.len(),
-            });
-        }
-        let mut check = LabelCheck::default();
-        rows.into_iter()
-            .zip(labels)
-            .filter(|(row, label)| !(is_blank(row) && label.is_blank()))
-            .map(|(row, line)| {
-                Ok(Row {
-                    label: check.accept(&line.text, label_path, line.number)?,
-                    ..row
-                })
-            })
-            .collect()
-    }
+    let lines;
+    (sheet.rows, lines) = (rows.into_iter().zip(labels))
+        .filter(|(row, label)| !(is_blank(row) && label.is_blank()))
+        .map(|(row, Line { number, text })| (Row { label: text, ..row }, number))
+        .unzip();
+    sheet.label_file = Some((label_path, lines));
+    Ok(())
 }
 
 fn is_blank(row: &Row) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::vec;
 
 use crate::group::group_by_author;
-use crate::rows::{Needs, Rows};
+use crate::rows::{Needs, Row, Rows};
 use crate::{Encoding, Feed, Lines, ReadOptions, Record, Result, pan};
 
 /// One [`Record`] for each record of a source, empty ones too, in order, up to the first error.
@@ -21,7 +21,7 @@ pub struct Records {
 #[derive(Debug)]
 enum Source {
     Rows(Rows),
-    Grouped(vec::IntoIter<(Feed, String)>),
+    Grouped(vec::IntoIter<(Feed, Row)>),
     Files(vec::IntoIter<PathBuf>, Option<Encoding>),
 }
 
@@ -72,6 +72,7 @@ impl ReadOptions {
     fn records_of(&self, lines: Lines) -> Result<Records> {
         let needs = Needs {
             label: false,
+            annotations: false,
             author: self.author_column.is_some(),
         };
         let mut rows = Rows::new(lines, self, needs)?;

@@ -9,9 +9,11 @@ mod table;
 use std::path::Path;
 
 pub use cells::MAX_COLUMNS;
-pub(crate) use columns::Columns;
+pub(crate) use columns::{Choice, Columns};
 use table::Table;
 
+use crate::categories::parse_number;
+use crate::error::quote;
 use crate::labels::tidy;
 use crate::{Error, Format, Lines, ReadOptions, Result};
 
@@ -19,11 +21,13 @@ use crate::{Error, Format, Lines, ReadOptions, Result};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Needs {
     pub(crate) label: bool,
+    /// Whether categories, groups and weights are read, where there are any.
+    pub(crate) annotations: bool,
     pub(crate) author: bool,
 }
 
 /// One tweet. The parts that were not asked for are empty.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Row {
     /// The line on which it starts.
     pub(crate) line: usize,
@@ -31,13 +35,54 @@ pub(crate) struct Row {
     pub(crate) text: String,
     pub(crate) label: String,
     pub(crate) author: String,
+    /// The cell of each category that has a column.
+    pub(crate) shares: Vec<String>,
+    /// The cell that lists categories.
+    pub(crate) list: String,
+    pub(crate) group: String,
+    pub(crate) weight: Option<f32>,
+}
+
+impl Row {
+    /// Takes each part from `cell`, which is given a column.
+    fn new(
+        line: usize,
+        columns: &Columns,
+        mut cell: impl FnMut(usize) -> Result<String, String>,
+    ) -> Result<Self, String> {
+        let mut optional = |column: Option<usize>| column.map_or(Ok(String::new()), &mut cell);
+        Ok(Self {
+            line,
+            id: optional(columns.id)?,
+            label: optional(columns.label)?,
+            author: tidy(&optional(columns.author)?),
+            list: optional(columns.list)?,
+            group: tidy(&optional(columns.group)?),
+            shares: (columns.shares.iter().map(|&column| cell(column)))
+                .collect::<Result<_, _>>()?,
+            weight: (columns.weight.map(|column| parse_weight(&cell(column)?))).transpose()?,
+            text: cell(columns.text)?,
+        })
+    }
+}
+
+fn parse_weight(cell: &str) -> Result<f32, String> {
+    let may_be_thousands = (cell.trim().split_once(','))
+        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.starts_with('0'));
+    match parse_number(cell) {
+        Some(weight) if weight > 0.0 && !may_be_thousands => Ok(weight),
+        _ => Err(format!(
+            "the weight is {}; write a number above 0, such as 0.5 or 1200",
+            quote(cell)
+        )),
+    }
 }
 
 #[derive(Debug)]
 enum Layout {
     Text,
     Table(Box<Table>),
-    Json(Columns),
+    Json(Box<Columns>),
 }
 
 /// The rows of one source, up to the first error.
@@ -52,7 +97,10 @@ pub(crate) struct Rows {
 
 impl Rows {
     pub(crate) fn new(mut lines: Lines, options: &ReadOptions, needs: Needs) -> Result<Self> {
-        let needs_columns = needs.label || needs.author || options.text_column.is_some();
+        let needs_columns = needs.label
+            || needs.author
+            || options.text_column.is_some()
+            || (needs.annotations && options.annotation_columns().next().is_some());
         let format = match options.format.or_else(|| Format::of_path(lines.path())) {
             Some(format) => format,
             None if json::starts_with_object(&mut lines)? => Format::JsonLines,
@@ -72,9 +120,8 @@ impl Rows {
             Format::Table => Table::open(&mut lines, options, needs, &mut notices)
                 .map_err(|error| suggest_label_file(error, options, needs))?
                 .map(|table| Layout::Table(Box::new(table))),
-            Format::JsonLines => {
-                json::columns(&mut lines, options, needs, &mut notices)?.map(Layout::Json)
-            }
+            Format::JsonLines => json::columns(&mut lines, options, needs, &mut notices)?
+                .map(|columns| Layout::Json(Box::new(columns))),
         };
         Ok(Self {
             lines,
@@ -113,11 +160,7 @@ impl Rows {
                 "" => self.count.to_string(),
                 id => id.to_owned(),
             };
-            Row {
-                id,
-                author: tidy(&row.author),
-                ..row
-            }
+            Row { id, ..row }
         }))
     }
 }

@@ -91,13 +91,7 @@ impl Table {
     }
 
     fn pick(&self, mut cells: Vec<String>, line: usize) -> Result<Row, String> {
-        let Columns {
-            names,
-            text,
-            label,
-            author,
-            id,
-        } = &self.columns;
+        let (columns, names) = (&self.columns, &self.columns.names);
         let (count, width) = (cells.len(), names.len());
         if filled_width(&cells) > width {
             let separator = char::from(self.splitter.separator);
@@ -109,27 +103,14 @@ impl Table {
         if width > 1 && cells.iter().map(|cell| cell.trim()).take(width).eq(names) {
             return Err("the row repeats the header; remove it".to_owned());
         }
-        let needed = [Some(*text), *label, *author].into_iter().flatten();
-        if let Some(missing) = needed.filter(|&column| column >= count).min() {
+        if let Some(missing) = (count..width).find(|&column| columns.is_required(column)) {
             return Err(format!(
                 "the row ends before the column {}; fill it in, or put quotes around a cell that \
                  holds a line break",
                 quote(&names[missing])
             ));
         }
-        let copy = |column: &Option<usize>| {
-            column
-                .and_then(|column| cells.get(column))
-                .cloned()
-                .unwrap_or_default()
-        };
-        let (label, author, id) = (copy(label), copy(author), copy(id));
-        Ok(Row {
-            line,
-            text: cells.swap_remove(*text),
-            label,
-            author,
-            id,
-        })
+        cells.resize(width.max(count), String::new());
+        Row::new(line, columns, |column| Ok(cells[column].clone()))
     }
 }

@@ -1,9 +1,9 @@
-//! Reads files as people save them, and splits examples.
+//! Reads files as people save them.
 
+mod annotations;
 mod lines;
 mod pan;
 mod real;
-mod split;
 mod stream;
 mod tables;
 
