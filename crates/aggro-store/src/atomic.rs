@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
 /// Writes a file under a temporary name beside `path`, then renames it.
 ///
 /// A new file gets ordinary permissions, a replaced one keeps its own, and a symbolic link is
-/// followed. A pipe or a device cannot be replaced, so it is written to directly.
+/// followed. A pipe or a device cannot be replaced, so it is written to directly, and so is a name
+/// for an open stream, such as `/dev/stdout` or `/dev/fd/3`, even when that leads to a file.
 ///
 /// # Errors
 /// Those of `write` and of the file system. The temporary file is then removed.
@@ -25,7 +29,7 @@ pub fn write_atomically(
             file.persist(target)?;
             Ok(())
         }
-        None => write_buffered(&File::create(path)?, write),
+        None => write_buffered(&open_stream(path)?, write),
     }
 }
 
@@ -44,11 +48,11 @@ struct Replacement {
 }
 
 impl Replacement {
-    /// `None` when `path` is a pipe or a device.
+    /// `None` when `path` is a pipe, a device or an open stream.
     fn begin(path: &Path) -> io::Result<Option<Self>> {
         let existing = match fs::metadata(path) {
             Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Ok(found) if !found.is_file() => return Ok(None),
+            Ok(found) if !found.is_file() || names_a_descriptor(path) => return Ok(None),
             Ok(found) => Some(found),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(cause),
@@ -71,6 +75,39 @@ impl Replacement {
         }
         Ok(Some(Self { file, target }))
     }
+}
+
+/// Whether `path`, or a link on the way from it, is in `/dev/fd` or a process's `fd` folder.
+fn names_a_descriptor(path: &Path) -> bool {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(std::path::absolute(path).ok(), follow)
+        .take(MAX_LINKS)
+        .filter_map(|step| fs::canonicalize(step.parent()?).ok())
+        .any(|folder| {
+            folder == Path::new("/dev/fd")
+                || (folder.starts_with("/proc") && folder.ends_with("fd"))
+        })
+}
+
+fn open_stream(path: &Path) -> io::Result<File> {
+    // Opened anew, these would have a position of their own, and the next print would overwrite.
+    #[cfg(unix)]
+    {
+        use std::os::fd::AsFd;
+        use std::os::unix::fs::MetadataExt;
+
+        let identity = |file: fs::Metadata| (file.dev(), file.ino());
+        let wanted = identity(fs::metadata(path)?);
+        io::stdout().flush()?;
+        for stream in [io::stdout().as_fd(), io::stderr().as_fd()] {
+            if let Ok(stream) = stream.try_clone_to_owned().map(File::from)
+                && stream.metadata().is_ok_and(|file| identity(file) == wanted)
+            {
+                return Ok(stream);
+            }
+        }
+    }
+    File::options().append(true).open(path)
 }
 
 fn write_buffered(
