@@ -1,4 +1,4 @@
-"""Scores an archive of tweets on Apache Spark, by piping each partition through `aggro predict`.
+"""Scores an archive of tweets on Apache Spark, by giving each partition to `aggro predict`.
 
     spark-submit --master URL score_archive.py ARCHIVE OUT --aggro PROGRAM [--model MODEL]
 
@@ -8,10 +8,35 @@ built for their system.
 """
 
 import argparse
-import shlex
+import json
+import subprocess
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Optional
 
-from pyspark import SparkContext
+from pyspark import SparkContext, SparkFiles
+
+
+def score(program: str, model: Optional[str], lines: Iterable[str]) -> Iterator[str]:
+    """Runs in the task, since only there can `SparkFiles` tell where the shipped files are."""
+    # Spark gives each task one core.
+    options = ["--format=jsonl", "--id-column=id", "--threads=1"]
+    if model:
+        options.append(f"--model={SparkFiles.get(model)}")
+    with TemporaryFile() as tweets, TemporaryFile() as answers:
+        for line in filter(str.strip, lines):
+            # The command would give it its place in the partition, which would pass for an id.
+            tweet_id = json.loads(line.lstrip("\ufeff")).get("id")
+            if tweet_id is None or not str(tweet_id).strip():
+                raise ValueError(f"a tweet has no id: {line[:200]!r}")
+            tweets.write(line.encode() + b"\n")
+        tweets.seek(0)
+        command = [SparkFiles.get(program), "predict", "-", *options]
+        subprocess.run(command, stdin=tweets, stdout=answers, check=True)
+        answers.seek(0)
+        yield from (answer.decode().rstrip("\n") for answer in answers)
 
 
 def main() -> None:
@@ -22,19 +47,15 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="default: the embedded Spanish detector")
     arguments = parser.parse_args()
 
-    # An executor finds shipped files in its working folder. Naming the id column makes a tweet
-    # with no id an error, where its place in the partition would pass for one.
-    command = [f"./{arguments.aggro.name}", "predict", "-", "--format=jsonl", "--id-column=id"]
-    # Spark gives each task one core.
-    command.append("--threads=1")
     with SparkContext(appName="score tweets") as spark:
-        spark.addFile(str(arguments.aggro.resolve()))
-        if arguments.model:
-            spark.addFile(str(arguments.model.resolve()))
-            command.append(f"--model=./{arguments.model.name}")
-        tweets = spark.textFile(arguments.archive)
-        # Without `checkCode`, a partition that fails would just come out short.
-        tweets.pipe(shlex.join(command), checkCode=True).saveAsTextFile(arguments.out)
+
+        def ship(path: Path) -> str:
+            spark.addFile(str(path.resolve()))
+            return path.resolve().name
+
+        model = ship(arguments.model) if arguments.model else None
+        scorer = partial(score, ship(arguments.aggro), model)
+        spark.textFile(arguments.archive).mapPartitions(scorer).saveAsTextFile(arguments.out)
 
 
 if __name__ == "__main__":
