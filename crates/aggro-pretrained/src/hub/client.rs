@@ -3,13 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ureq::http::{Response, Uri};
+use ureq::http::{Method, Request, Response, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use super::settings::HubSettings;
 
 const MAX_REDIRECTS: usize = 10;
+pub(super) const NO_MODEL: &str = "there is no such model or revision";
 
 pub(super) struct Client {
     agent: Agent,
@@ -19,15 +20,12 @@ pub(super) struct Client {
 
 /// What the hub says of a file.
 #[derive(Default)]
-pub(super) struct Answer {
+pub(super) struct Metadata {
+    pub exists: bool,
     pub commit: Option<String>,
     /// A large file's SHA-256, or a small one's hash in Git.
     pub hash: Option<String>,
     pub size: Option<u64>,
-    /// Whether the end of the body can be told from a cut.
-    pub is_delimited: bool,
-    /// `None` when there is no such file.
-    pub body: Option<Body>,
 }
 
 /// Whether it is `digits` of hexadecimal, which also makes it safe as a file name.
@@ -65,66 +63,89 @@ impl Client {
         }
     }
 
-    /// Gets as far as the start of the body.
-    pub fn get(&self, path: &str) -> Result<Answer, String> {
+    /// Some mirrors give these headers in answer to HEAD alone.
+    pub fn metadata(&self, path: &str) -> Result<Metadata, String> {
+        let mut metadata = Metadata::default();
+        let response = self.follow(Method::HEAD, path, |response| metadata.note(response))?;
+        let code = header(&response, "x-error-code");
+        metadata.exists = match response.status().as_u16() {
+            200 | 301..=308 => true,
+            404 if matches!(code, None | Some("EntryNotFound")) => false,
+            _ => return Err(refusal(&response)),
+        };
+        Ok(metadata)
+    }
+
+    /// Gets as far as the start of the file.
+    pub fn contents(&self, path: &str) -> Result<Body, String> {
+        let response = self.follow(Method::GET, path, |_| {})?;
+        match response.status().as_u16() {
+            200 => Ok(response.into_body()),
+            _ => Err(refusal(&response)),
+        }
+    }
+
+    /// Follows redirects, and shows each answer to `note`. HEAD never leaves the hub, since only
+    /// the hub's word on a file counts.
+    fn follow(
+        &self,
+        method: Method,
+        path: &str,
+        mut note: impl FnMut(&Response<Body>),
+    ) -> Result<Response<Body>, String> {
         let mut address = parse(&format!("{}/{path}", self.endpoint))?;
         let hub = origin(&address);
-        let mut answer = Answer::default();
         for _ in 0..MAX_REDIRECTS {
-            let is_hub = origin(&address) == hub;
-            let mut request = self.agent.get(&address);
-            if let Some(token) = self.token.as_ref().filter(|_| is_hub) {
+            let mut request = Request::builder().method(&method).uri(&address);
+            if let Some(token) = self.token.as_ref().filter(|_| origin(&address) == hub) {
                 request = request.header("authorization", format!("Bearer {token}"));
             }
-            let response = request.call().map_err(|cause| cause.to_string())?;
-            if is_hub {
-                answer.note(&response);
-            }
-            let code = header(&response, "x-error-code");
-            match (response.status().as_u16(), header(&response, "location")) {
-                (200, _) => {
-                    answer.size = answer.size.or(response.body().content_length());
-                    answer.is_delimited =
-                        answer.size.is_some() || header(&response, "transfer-encoding").is_some();
-                    answer.body = Some(response.into_body());
-                    return Ok(answer);
+            let request = request.body(()).map_err(|_| "HF_TOKEN is not a token")?;
+            let response = self.agent.run(request).map_err(|cause| cause.to_string())?;
+            note(&response);
+            let to = header(&response, "location").filter(|_| response.status().is_redirection());
+            address = match to {
+                Some(to) if to.starts_with('/') && !to.starts_with("//") => {
+                    parse(&format!("{}{to}", origin(&address)))?
                 }
-                (301..=308, Some(to)) if to.starts_with('/') && !to.starts_with("//") => {
-                    address = parse(&format!("{}{to}", origin(&address)))?;
-                }
-                (301..=308, Some(to)) => address = parse(to)?,
-                (404, _) if is_hub && matches!(code, None | Some("EntryNotFound")) => {
-                    return Ok(answer);
-                }
-                (404, _) if is_hub => return Err(NO_MODEL.into()),
-                (401 | 403, _) if is_hub => {
-                    return Err(
-                        "there is no such model, or it is private or gated and needs \
-                                an HF_TOKEN that may read it"
-                            .into(),
-                    );
-                }
-                _ => return Err(format!("the server answered {}", response.status())),
+                Some(to) => parse(to)?,
+                None => return Ok(response),
+            };
+            if method == Method::HEAD && origin(&address) != hub {
+                return Ok(response);
             }
         }
         Err("the server redirects without end".into())
     }
 }
 
-pub(super) const NO_MODEL: &str = "there is no such model or revision";
-
-impl Answer {
+impl Metadata {
     fn note(&mut self, response: &Response<Body>) {
-        let header = |name| header(response, name);
-        // A redirect's own tag is not the file's.
-        let tag = header("etag").filter(|_| response.status() == 200);
-        let hash = header("x-linked-etag").or(tag);
+        // A redirect's own tag and length are not the file's.
+        let linked = |name, own| {
+            let own = header(response, own).filter(|_| response.status() == 200);
+            header(response, name).or(own)
+        };
+        let hash = linked("x-linked-etag", "etag");
         let hash = hash.map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
         let hash = hash.filter(|hash| is_hash(hash, 40) || is_hash(hash, 64));
-        let commit = header("x-repo-commit").filter(|commit| is_hash(commit, 40));
+        let commit = header(response, "x-repo-commit").filter(|commit| is_hash(commit, 40));
+        let size = linked("x-linked-size", "content-length");
         self.hash = self.hash.take().or(hash.map(String::from));
         self.commit = self.commit.take().or(commit.map(String::from));
-        self.size = self.size.or_else(|| header("x-linked-size")?.parse().ok());
+        self.size = self.size.or_else(|| size?.parse().ok());
+    }
+}
+
+fn refusal(response: &Response<Body>) -> String {
+    let status = response.status();
+    match status.as_u16() {
+        404 => NO_MODEL.into(),
+        401 | 403 => format!(
+            "the server answered {status}, so there is no such model, or it is private or gated \
+             and needs an HF_TOKEN that may read it"
+        ),
+        _ => format!("the server answered {status}"),
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use aggro_progress::Progress;
 
 use self::cache::{Cache, unwritable};
-use self::client::{Answer, Client, NO_MODEL, is_hash};
+use self::client::{Client, Metadata, NO_MODEL, is_hash};
 pub use self::settings::HubSettings;
 use crate::config::CONFIG_FILE;
 use crate::source::hub_name;
@@ -30,10 +30,18 @@ pub(crate) struct Repository {
     client: Option<Client>,
 }
 
-enum Found {
+enum Found<'a> {
     Cached(PathBuf),
-    OnHub { commit: String, answer: Box<Answer> },
+    OnHub(Remote<'a>),
     Nowhere,
+}
+
+/// A file that the hub has.
+struct Remote<'a> {
+    client: &'a Client,
+    file: &'a str,
+    commit: String,
+    metadata: Metadata,
 }
 
 impl Repository {
@@ -63,17 +71,17 @@ impl Repository {
         pin: Option<&str>,
         progress: &Progress,
     ) -> Result<Option<PathBuf>, Error> {
-        let (commit, answer) = match self.find(file)? {
+        let remote = match self.find(file)? {
             Found::Cached(path) => return Ok(Some(path)),
             Found::Nowhere => return Ok(None),
-            Found::OnHub { commit, answer } => (commit, *answer),
+            Found::OnHub(remote) => remote,
         };
-        let (path, hash) = (self.cache.path(&commit, file), answer.hash.clone());
-        self.cache.add(&path, hash.as_deref(), |out| {
-            self.download(file, answer, pin, (&path, out), progress)
-        })?;
-        if self.commit.set(commit.clone()).is_ok() {
-            self.cache.set_commit(&self.revision, &commit)?;
+        let path = self.cache.path(&remote.commit, file);
+        let download = |out: &mut dyn Write| self.download(&remote, pin, &path, out, progress);
+        self.cache
+            .add(&path, remote.metadata.hash.as_deref(), download)?;
+        if self.commit.set(remote.commit.clone()).is_ok() {
+            self.cache.set_commit(&self.revision, &remote.commit)?;
         }
         Ok(Some(path))
     }
@@ -89,7 +97,7 @@ impl Repository {
         self.client.is_none().then(|| self.failed(file, why))
     }
 
-    fn find(&self, file: &str) -> Result<Found, Error> {
+    fn find<'a>(&'a self, file: &'a str) -> Result<Found<'a>, Error> {
         let known = self.commit.get();
         if let Some(commit) = known {
             let path = self.cache.path(commit, file);
@@ -102,70 +110,82 @@ impl Repository {
         let Some(client) = &self.client else {
             return Ok(Found::Nowhere);
         };
-        let revision = known.unwrap_or(&self.revision).replace('/', "%2F");
-        let answer = client.get(&format!("{}/resolve/{revision}/{file}", self.model));
-        let answer = answer.map_err(|why| self.failed(file, why))?;
-        if known.is_some() && answer.commit.is_some() && answer.commit.as_ref() != known {
+        let metadata = client.metadata(&self.address(known.unwrap_or(&self.revision), file));
+        let metadata = metadata.map_err(|why| self.failed(file, why))?;
+        let stated = metadata.commit.as_ref();
+        if known.is_some() && stated.is_some() && stated != known {
             return Err(self.failed(file, "the server has it from another commit"));
         }
-        match (&answer.body, &answer.commit) {
-            (None, Some(commit)) => self.cache.set_absent(commit, file),
-            // A mirror answers so for a model that it lacks, too.
-            (None, None) if file == CONFIG_FILE => return Err(self.failed(file, NO_MODEL)),
-            (None, None) => {}
-            (Some(_), commit) => {
-                let unnamed = || self.failed(file, "the server does not name the commit");
-                let commit = commit.as_ref().or(known).ok_or_else(unnamed)?.clone();
-                let answer = answer.into();
-                return Ok(Found::OnHub { commit, answer });
+        if !metadata.exists {
+            match stated {
+                Some(commit) => self.cache.set_absent(commit, file),
+                // A mirror answers so for a model that it lacks, too.
+                None if file == CONFIG_FILE => return Err(self.failed(file, NO_MODEL)),
+                None => {}
             }
+            return Ok(Found::Nowhere);
         }
-        Ok(Found::Nowhere)
+        let unnamed = || self.failed(file, "the server does not name the commit");
+        Ok(Found::OnHub(Remote {
+            client,
+            file,
+            commit: stated.or(known).ok_or_else(unnamed)?.clone(),
+            metadata,
+        }))
     }
 
+    /// Writes the file to `out`, which is on its way to `path`.
     fn download(
         &self,
-        file: &str,
-        answer: Answer,
+        remote: &Remote<'_>,
         pin: Option<&str>,
-        (path, out): (&Path, &mut dyn Write),
+        path: &Path,
+        out: &mut dyn Write,
         progress: &Progress,
     ) -> Result<(), Error> {
-        let stated = answer.hash.as_deref().filter(|hash| is_hash(hash, 64));
-        let can_be_checked = answer.is_delimited || pin.or(stated).is_some();
-        let Some(body) = answer.body.filter(|_| can_be_checked) else {
-            return Err(self.failed(file, "the server gives neither its size nor its hash"));
-        };
+        let (file, metadata) = (remote.file, &remote.metadata);
+        let failed = |why: String| self.failed(file, why);
         let check_hash = |found: &str, expected: Option<&str>| match expected {
-            Some(expected) if expected != found => Err(self.failed(
-                file,
-                format!("its SHA-256 is {found}, not {expected}, so it was altered"),
-            )),
+            Some(expected) if expected != found => Err(failed(format!(
+                "its SHA-256 is {found}, not {expected}, so it was altered"
+            ))),
             _ => Ok(()),
         };
+        let stated = metadata.hash.as_deref().filter(|hash| is_hash(hash, 64));
         stated.map_or(Ok(()), |stated| check_hash(stated, pin))?;
 
-        progress.notice(&format!(
-            "downloading {file} of {} from Hugging Face",
-            self.model
-        ));
-        let (stage, total) = (format!("downloading {file}"), answer.size.unwrap_or(0));
-        progress.step(&stage, 0, total, "")?;
-        let mut received = 0;
-        let cut = |cause: io::Error| self.failed(file, format!("it was cut short ({cause})"));
+        let stage = format!("downloading {file}");
+        progress.notice(&format!("{stage} of {} from Hugging Face", self.model));
+        progress.step(&stage, 0, metadata.size.unwrap_or(0), "")?;
+        let body = remote.client.contents(&self.address(&remote.commit, file));
+        let body = body.map_err(failed)?;
+        let (size, expected) = (metadata.size.or(body.content_length()), pin.or(stated));
+        if size.is_none() && expected.is_none() {
+            return Err(failed(
+                "the server gives neither its size nor its hash".into(),
+            ));
+        }
+        let (mut received, total) = (0, size.unwrap_or(0));
+        let cut = |cause: io::Error| failed(format!("it was cut short ({cause})"));
         let hash = digest::sha256(body.into_reader(), cut, |chunk, done| {
-            if answer.size.is_some_and(|size| done > size) {
-                return Err(self.failed(file, format!("it is longer than its {total} bytes")));
+            if size.is_some_and(|size| done > size) {
+                return Err(failed(format!("it is longer than its {total} bytes")));
             }
             received = done;
             out.write_all(chunk).map_err(unwritable(path))?;
             Ok(progress.step(&stage, done, total, "")?)
         })?;
         if received < total {
-            let why = format!("it was cut short at {received} of {total} bytes");
-            return Err(self.failed(file, why));
+            return Err(failed(format!(
+                "it was cut short at {received} of {total} bytes"
+            )));
         }
-        check_hash(&hash, pin.or(stated))
+        check_hash(&hash, expected)
+    }
+
+    fn address(&self, revision: &str, file: &str) -> String {
+        let revision = revision.replace('/', "%2F");
+        format!("{}/resolve/{revision}/{file}", self.model)
     }
 
     fn failed(&self, file: &str, why: impl Into<String>) -> Error {

@@ -126,6 +126,18 @@ fn a_revision_is_asked_for_and_held_to() {
 }
 
 #[test]
+fn a_mirror_may_describe_files_in_answer_to_head_alone() {
+    let hub = Hub::new(|request| match honest(request) {
+        reply if request.is_head => reply,
+        reply => reply.without("etag").without("x-repo-commit"),
+    });
+    assert_eq!(
+        load(&hub.files("owner/e5")).unwrap(),
+        load(&open(fixture("e5"))).unwrap()
+    );
+}
+
+#[test]
 fn old_layouts_come_from_the_hub_too() {
     let hub = Hub::new(honest);
     let table = load(&hub.files("owner/beto"));
@@ -194,7 +206,7 @@ fn a_spoiled_download_is_an_error_and_leaves_nothing() {
         let mended = Server::start(honest);
         hub.settings.endpoint = mended.address.clone();
         load(&hub.files("owner/e5")).unwrap();
-        assert_eq!(mended.requests().len(), 1);
+        assert!(mended.requests().iter().all(|to| to.file() == WEIGHTS));
     }
 }
 

@@ -7,6 +7,7 @@ use std::thread;
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    pub is_head: bool,
     pub path: String,
     pub authorization: Option<String>,
 }
@@ -67,8 +68,12 @@ impl Server {
             for stream in listener.incoming().flatten() {
                 let request = receive(&stream);
                 log.lock().unwrap().push(request.clone());
+                let mut reply = answer(&request);
+                if request.is_head {
+                    (reply.body, reply.stalls) = (Vec::new(), false);
+                }
                 // A client may hang up early.
-                let _ = send(stream, answer(&request));
+                let _ = send(stream, reply);
             }
         });
         Self { address, requests }
@@ -82,13 +87,14 @@ impl Server {
 
 fn receive(stream: &TcpStream) -> Request {
     let mut lines = BufReader::new(stream).lines().map(Result::unwrap);
-    let path = lines.next().unwrap().split(' ').nth(1).unwrap().into();
+    let first = lines.next().unwrap();
     let headers: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
     let authorization = headers
         .iter()
         .find_map(|line| Some(line.strip_prefix("authorization: ")?.into()));
     Request {
-        path,
+        is_head: first.starts_with("HEAD "),
+        path: first.split(' ').nth(1).unwrap().into(),
         authorization,
     }
 }
