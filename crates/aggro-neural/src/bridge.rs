@@ -36,7 +36,7 @@ pub trait Function<const INPUTS: usize>: Clone + Debug + Send + 'static {
         if !inputs.iter().any(Tensor::is_autodiff) {
             return self.output(&inputs, None);
         }
-        let backends: &[fn(&Self, &[Tensor<2>; INPUTS]) -> Option<Tensor<2>>] = &[
+        let backends: &[Track<Self, INPUTS>] = &[
             #[cfg(feature = "cpu")]
             track::<burn::backend::Flex, Self, INPUTS>,
             #[cfg(feature = "ndarray")]
@@ -169,6 +169,8 @@ impl Buffer {
         }
     }
 }
+
+type Track<F, const INPUTS: usize> = fn(&F, &[Tensor<2>; INPUTS]) -> Option<Tensor<2>>;
 
 /// Gives nothing if the inputs are on another backend.
 fn track<B: Backend, F: Function<INPUTS>, const INPUTS: usize>(

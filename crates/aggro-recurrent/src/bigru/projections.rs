@@ -40,7 +40,8 @@ impl Projections {
         project: impl FnOnce(Vec<Word<'a>>) -> Vec<f32>,
         borrower: impl FnOnce(&[&[f32]]) -> T,
     ) -> T {
-        let kept: Vec<_> = words.iter().map(|&word| self.slot(word)?.get()).collect();
+        let kept = |&word| self.slot(word)?.get().map(Box::as_ref);
+        let kept: Vec<Option<&[f32]>> = words.iter().map(kept).collect();
         let missing = words.iter().zip(&kept).filter(|(_, row)| row.is_none());
         let fresh = project(missing.map(|(&word, _)| word).collect());
         let mut fresh = fresh.chunks(self.width);
@@ -52,7 +53,7 @@ impl Projections {
             row
         };
         let rows = words.iter().zip(kept);
-        let rows = rows.map(|(&word, kept)| kept.map_or_else(|| keep_next(word), |row| row));
+        let rows = rows.map(|(&word, kept)| kept.unwrap_or_else(|| keep_next(word)));
         borrower(&rows.collect::<Vec<_>>())
     }
 
