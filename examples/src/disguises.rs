@@ -23,19 +23,28 @@ pub enum Disguise {
     Masked,
     /// `estupido`, and `nino`.
     NoAccents,
+    /// `🅟🅤🅣🅐`
+    Enclosed,
+    /// `pu-ta`
+    Syllables,
+    /// `#puta`
+    Hashtag,
     /// Any of the others, chosen for each word.
     Mixed,
 }
 
 impl Disguise {
     /// Every one, the mixture last.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::Stretched,
         Self::Digits,
         Self::LookAlikes,
         Self::Spaced,
         Self::Masked,
         Self::NoAccents,
+        Self::Enclosed,
+        Self::Syllables,
+        Self::Hashtag,
         Self::Mixed,
     ];
 
@@ -85,6 +94,20 @@ impl Disguise {
                     .collect()
             }
             Self::Masked => letters[place] = '*',
+            Self::Enclosed => swap(
+                "abcdefghijklmnopqrstuvwxyz",
+                "🅐🅑🅒🅓🅔🅕🅖🅗🅘🅙🅚🅛🅜🅝🅞🅟🅠🅡🅢🅣🅤🅥🅦🅧🅨🅩",
+                1.0,
+            ),
+            Self::Syllables => {
+                let is_vowel = |letter: char| "aeiouáéíóúAEIOUÁÉÍÓÚ".contains(letter);
+                for at in (2..letters.len().saturating_sub(1)).rev() {
+                    if !is_vowel(letters[at]) && is_vowel(letters[at + 1]) {
+                        letters.insert(at, '-');
+                    }
+                }
+            }
+            Self::Hashtag => letters.insert(0, '#'),
             Self::Mixed => {
                 return Self::ALL[random.random_range(0..Self::ALL.len() - 1)]
                     .hide(letters, random);

@@ -1,11 +1,11 @@
-//! Tokenises, unmasks and scores any text.
+//! Tokenises, unmasks, searches and scores any text.
 #![no_main]
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use aggro_profile::Detector;
-use aggro_profile::text::{Tokenizer, Unmasker};
+use aggro_profile::text::{Phrases, Tokenizer, Unmasker};
 
 static DETECTOR: LazyLock<Detector> = LazyLock::new(Detector::spanish);
 static UNMASKER: LazyLock<Unmasker> =
@@ -35,7 +35,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     ranges.dedup_by(|next, last| next.start < last.end);
     UNMASKER.trace(text, ranges.iter_mut());
     check_ranges(text, &ranges);
-    Unmasker::learn([(text, 5)]).unmask(text);
+    let learned = Unmasker::learn([(text, 5)]);
+    learned.is_foreign(&learned.unmask(text));
+
+    if let Ok(phrases) = Phrases::new(text.lines().chain([text])) {
+        let found: Vec<_> = phrases
+            .find(text)
+            .into_iter()
+            .map(|found| found.0)
+            .collect();
+        assert!(!found.is_empty());
+        check_ranges(text, &found);
+    }
 
     assert!((0.0..=1.0).contains(&DETECTOR.detect(text).probability()));
     let spans = DETECTOR.spans(text);

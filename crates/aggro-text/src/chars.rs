@@ -3,11 +3,13 @@
 use std::iter::once;
 use std::sync::OnceLock;
 
-use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::char::{canonical_combining_class, decompose_canonical};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
 use unicode_properties::{
     GeneralCategory, GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory,
 };
+
+use crate::styled;
 
 pub(crate) const JOINER: char = '\u{200D}';
 pub(crate) const KEYCAP: char = '\u{20E3}';
@@ -45,6 +47,8 @@ pub(crate) enum Form {
     Stable,
     /// It changes, whatever precedes it.
     Replaced,
+    /// A letter in a frame, which is an emoji or a plain letter according to its neighbours.
+    Enclosed,
     /// It may compose or be reordered with what precedes it.
     Attached,
     /// It is removed.
@@ -106,6 +110,24 @@ pub(crate) fn is_skin_tone(c: char) -> bool {
     matches!(c, '\u{1F3FB}'..='\u{1F3FF}')
 }
 
+/// Shows `c` without its accents. `ñ` is a letter of its own.
+#[inline]
+pub(crate) fn without_accents(c: char, mut visit: impl FnMut(char)) {
+    match c {
+        'á' => visit('a'),
+        'é' => visit('e'),
+        'í' => visit('i'),
+        'ó' => visit('o'),
+        'ú' => visit('u'),
+        '\0'..='\x7F' | 'ñ' | 'Ñ' => visit(c),
+        _ => decompose_canonical(c, |part| {
+            if !matches!(part, '\u{300}'..='\u{36F}') {
+                visit(part);
+            }
+        }),
+    }
+}
+
 const PAGE: usize = 128;
 /// The first two planes hold every living script and every emoji.
 const CACHED_PAGES: usize = 0x2_0000 / PAGE;
@@ -150,6 +172,10 @@ fn look_up_form(c: char) -> Form {
     let first = once(c).nfkd().next().unwrap_or(c);
     if is_invisible(c) {
         Form::Invisible
+    } else if styled::is_enclosed(c) {
+        Form::Enclosed
+    } else if styled::plain_letter(c) != c {
+        Form::Replaced
     } else if canonical_combining_class(first) != 0
         || is_nfc_quick(once(first)) == IsNormalized::Maybe
     {

@@ -14,7 +14,7 @@
 //!
 //! Text is first [normalised](normalize), so that spellings which a reader cannot tell apart give
 //! the same tokens. [`Kind`] gives the rule for each kind of token. An [`Unmasker`] undoes
-//! deliberate disguises.
+//! deliberate disguises, and [`Phrases`] finds a user's phrases in its result.
 //!
 //! # Speed
 //!
@@ -24,8 +24,8 @@
 //!
 //! # Stability
 //!
-//! A saved model's vocabulary is made of these tokens. A change to the rules changes what old
-//! models see, so it needs a new [`Tokenizer`] variant.
+//! A saved model's vocabulary is made of these tokens. A change to how ordinary text is read changes
+//! what old models see, so it needs a new [`Tokenizer`] variant.
 
 mod chars;
 mod document;
@@ -33,9 +33,11 @@ mod emoticon;
 mod fold;
 mod link;
 mod normalize;
+mod phrases;
 mod rewrite;
 mod scan;
 mod sentences;
+mod styled;
 mod tokenizer;
 mod tokens;
 mod unmask;
@@ -43,6 +45,7 @@ mod unmask;
 pub use document::Document;
 pub use fold::fold;
 pub use normalize::{has_content, normalize};
+pub use phrases::{EmptyPhrase, Phrases};
 pub use sentences::sentences;
 pub use tokenizer::Tokenizer;
 pub use tokens::{Case, Kind, MENTION_TOKEN, Token, Tokens, URL_TOKEN};

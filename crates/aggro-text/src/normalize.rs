@@ -8,6 +8,7 @@ use unicode_properties::emoji::is_tag_character;
 
 use crate::chars::{Class, Form, JOINER, char_at, class, form};
 use crate::rewrite::Rewrite;
+use crate::styled;
 
 /// The base of the flags that are spelt with tag characters, such as Scotland's.
 const BLACK_FLAG: char = '🏴';
@@ -16,6 +17,7 @@ const LONGEST_REFERENCE: usize = 33;
 
 /// Decodes HTML character references, removes invisible characters and applies NFKC.
 ///
+/// Enclosed letters and small capitals become plain ones, but flags and a lone `🅰️` stay emoji.
 /// Case and accents stay, and so do the joiners and tags inside an emoji. References are decoded
 /// because Twitter's API writes `&`, `<` and `>` that way; one needs its `;` to count.
 ///
@@ -85,34 +87,56 @@ fn unescape<'a>(text: &'a str, out: &'a mut Rewrite) -> &'a str {
 /// Normalises only the segments that need it: a character and those that attach to it.
 fn compose<'a>(text: &'a str, out: &'a mut Rewrite, segment: &mut String) -> &'a str {
     out.clear();
-    let mut at = 0;
+    let (mut at, mut run_end, mut run_form) = (0, 0, Form::Stable);
     loop {
         at += printable_ascii_length(&text.as_bytes()[at..]);
         let Some(c) = text[at..].chars().next() else {
             return out.finish(text).unwrap_or(text);
         };
-        let start = match form(c) {
+        let mut form_here = form(c);
+        if form_here == Form::Enclosed {
+            // A run is judged once, and then read a character at a time to keep each one's span.
+            if at >= run_end {
+                let (length, is_emoji) = styled::enclosed_run(&text[at..]);
+                run_end = at + length;
+                run_form = if is_emoji {
+                    Form::Stable
+                } else {
+                    Form::Replaced
+                };
+            }
+            form_here = run_form;
+        }
+        let start = match form_here {
             Form::Stable => {
                 at += c.len_utf8();
                 continue;
             }
-            Form::Replaced => at,
+            Form::Replaced | Form::Enclosed => at,
             Form::Attached | Form::Invisible => text.floor_char_boundary(at.saturating_sub(1)),
         };
         at += c.len_utf8();
         at += text[at..]
-            .find(|c| matches!(form(c), Form::Stable | Form::Replaced))
+            .find(|c| !matches!(form(c), Form::Attached | Form::Invisible))
             .unwrap_or(text.len() - at);
-        compose_segment(&text[start..at], char_at(text, at), segment);
+        let is_replaced = form_here == Form::Replaced;
+        compose_segment(&text[start..at], is_replaced, char_at(text, at), segment);
         out.replace(text, start..at, segment);
     }
 }
 
-fn compose_segment(source: &str, next: char, out: &mut String) {
+fn compose_segment(source: &str, is_replaced: bool, next: char, out: &mut String) {
     let keeps_tags = source.starts_with(BLACK_FLAG);
     let visible = source
         .chars()
-        .filter(|&c| form(c) != Form::Invisible || (keeps_tags && is_tag_character(c)));
+        .filter(|&c| form(c) != Form::Invisible || (keeps_tags && is_tag_character(c)))
+        .map(|c| {
+            if is_replaced {
+                styled::plain_letter(c)
+            } else {
+                c
+            }
+        });
     out.clear();
     out.extend(visible.nfkc());
 

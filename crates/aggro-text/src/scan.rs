@@ -51,7 +51,7 @@ pub(crate) fn next_piece(text: &str, mut start: usize) -> Option<Piece> {
 
 /// The end of the letters, digits and marks from `at`, whose classes are added to `classes`.
 #[inline(always)]
-fn run_end(text: &str, mut at: usize, classes: &mut u8) -> usize {
+pub(crate) fn run_end(text: &str, mut at: usize, classes: &mut u8) -> usize {
     while let Some(&byte) = text.as_bytes().get(at) {
         let ascii_class = BYTE_CLASSES[usize::from(byte)];
         if ascii_class.is_in(Class::WORD) {
@@ -95,9 +95,8 @@ fn word(text: &str, start: usize) -> Piece {
 /// A run of letters and digits may begin a longer word, a URL, an emoticon or a keycap.
 fn word_in_context(text: &str, start: usize, mut end: usize, mut classes: u8) -> Piece {
     let rest = &text[start..];
-    if link::scheme_start(rest, end - start) == Some(0) || link::starts_with_host(rest, end - start)
-    {
-        return Piece::new(start, start + link::url_length(rest), Kind::Url);
+    if let Some(length) = link::url_at_word(rest, end - start) {
+        return Piece::new(start, start + length, Kind::Url);
     }
     if link::is_url_placeholder(&text[start..end]) {
         return Piece::new(start, end, Kind::Url);
@@ -148,7 +147,7 @@ fn connector(text: &str, classes: u8) -> Option<usize> {
 
 /// Shortens a word that runs into a URL, as in `lookhttps://example.com`.
 fn before_glued_url(text: &str, start: usize, end: usize) -> usize {
-    match link::scheme_start(&text[start..], end - start) {
+    match link::glued_url_start(&text[start..], end - start) {
         Some(length) if length > 0 => start + length,
         _ => end,
     }
@@ -167,33 +166,28 @@ fn symbol(text: &str, start: usize, first: char) -> Piece {
         '#' | '*' if text[end..].starts_with(KEYCAP) => {
             return Piece::new(start, end + KEYCAP.len_utf8(), Kind::Emoji);
         }
-        '@' | '#' => {
-            if let Some(piece) = mention_or_hashtag(text, start, first) {
-                return piece;
-            }
+        '@' if let Some(length) = link::mention_length(rest) => {
+            return Piece::new(start, start + length, Kind::Mention);
         }
+        '#' if let Some(piece) = hashtag(text, start) => return piece,
         // The next of these may open a token, so they form no runs.
-        '<' | '[' | ':' => {}
+        '@' | '#' | '<' | '[' | ':' => {}
         _ => end = text.len() - rest.trim_start_matches(first).len(),
     }
     Piece::new(start, end, Kind::Punctuation)
 }
 
-fn mention_or_hashtag(text: &str, start: usize, sign: char) -> Option<Piece> {
-    let (kind, needs) = match sign {
-        '@' => (Kind::Mention, Class::ALPHANUMERIC),
-        _ => (Kind::Hashtag, Class::LETTERS),
-    };
+fn hashtag(text: &str, start: usize) -> Option<Piece> {
     let mut classes = 0;
     let mut end = run_end(text, start + 1, &mut classes);
     while text[end..].starts_with('_') {
         end = run_end(text, end + 1, &mut classes);
     }
     let end = before_glued_url(text, start, end);
-    (classes & needs != 0 && end > start + 1).then_some(Piece {
+    (classes & Class::LETTERS != 0 && end > start + 1).then_some(Piece {
         start,
         end,
-        kind,
+        kind: Kind::Hashtag,
         classes,
     })
 }

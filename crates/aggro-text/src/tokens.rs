@@ -24,7 +24,8 @@ pub enum Kind {
     /// `https://…`, `www.…` or `bit.ly/…`, or a corpus's placeholder: `<URL>`, `[URL]`, `#URL#`,
     /// `URL`, `HTTPURL`. Its text is [`URL_TOKEN`].
     Url,
-    /// `@name`, or a placeholder such as `<user>` or `#USER#`. Its text is [`MENTION_TOKEN`].
+    /// `@name`, of at most 20 ASCII letters, digits and underscores, or a placeholder such as
+    /// `<user>` or `#USER#`. Its text is [`MENTION_TOKEN`].
     Mention,
     /// `#name` with at least one letter. A placeholder such as `[HASHTAG]` reads `#hashtag`.
     Hashtag,

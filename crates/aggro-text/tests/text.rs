@@ -81,9 +81,68 @@ fn urls_end_before_the_sentence_goes_on() {
 }
 
 #[test]
+fn links_and_mentions_take_no_word_that_follows_or_precedes_them() {
+    assert_tokens(&[
+        ("ve https://t.co/Zq9,menso", "ve <url> , menso"),
+        (
+            "https://t.co/Zq9-menso t.co/Zq9.ñoño",
+            "<url> - menso <url> . ñoño",
+        ),
+        ("https://t.co/Zq9ándale", "<url> ándale"),
+        ("https://t.co/Zq9https://t.co/Zq8", "<url> <url>"),
+        (
+            "https://example.com,menso www.example.com...menso",
+            "<url> , menso <url> ... menso",
+        ),
+        (
+            "http://example.com:80/a,b?c=d,e http://example.com:menso",
+            "<url> <url> : menso",
+        ),
+        ("(http://example.com/a_(b))menso", "( <url> ) menso"),
+        (
+            "http://example.com/a(menso http://example.com/a?b=1ñoño",
+            "<url> ( menso <url> ñoño",
+        ),
+        ("qué mensopic.twitter.com/Zq9", "qué menso <url>"),
+        (
+            "menso.pic.twitter.com/Zq9,ya #yapic.x.com/Zq9",
+            "menso . <url> , ya #ya <url>",
+        ),
+        (
+            "oye @estúpido @ñoño @anaпривет",
+            "oye @ estúpido @ ñoño <user> привет",
+        ),
+        ("@a234567890123456789_menso", "<user> menso"),
+    ]);
+}
+
+#[test]
+fn enclosed_letters_are_plain_but_emoji_stay() {
+    for styled in [
+        "🅑🅞🅑🅐",
+        "🅱\u{FE0F}🅾\u{FE0F}🅱🅰",
+        "🄱🄾🄱🄰",
+        "⒝⒪⒝⒜",
+        "🄑🄞🄑🄐",
+        "ʙᴏʙᴀ",
+        "🇧\u{200B}🇴\u{200B}🇧\u{200B}🇦",
+    ] {
+        let text = format!("qué {styled} 🇲🇽");
+        assert_eq!(joined(&text), "qué boba 🇲🇽", "{text}");
+        assert_eq!(spans(&text, Kind::Word), ["qué", styled]);
+    }
+    assert_tokens(&[("🇿🇴🇷🇷🇦", "zorra")]);
+    let emoji = ["🅰\u{FE0F}", "🆗", "🅿\u{FE0F}", "🅿\u{FE0F}", "🇵🇪", "🇦🇷", "🇲"];
+    assert_eq!(
+        spans(&format!("tipo{}", emoji.concat()), Kind::Emoji),
+        emoji
+    );
+}
+
+#[test]
 fn mentions_hashtags_and_the_placeholders_of_corpora() {
     assert_tokens(&[
-        ("RT @_Ana_1: .@José @ casa", "rt <user> : . <user> @ casa"),
+        ("RT @_Ana_1: .@Jose @ casa", "rt <user> : . <user> @ casa"),
         ("RT@ana", "rt <user>"),
         ("#Año_Nuevo#2x1 ##ya #", "#año_nuevo #2x1 # #ya #"),
         (
@@ -216,6 +275,10 @@ fn long_repetitive_texts_are_scanned() {
         ("1.", 2),
         ("🇲", COUNT / 2),
         ("ａ", 1),
+        ("🅰", COUNT),
+        ("🅐", 1),
+        ("t.co/a,", 2 * COUNT),
+        ("www.a/(", 2 * COUNT),
         ("\u{301}\u{323}", 0),
         ("😂\u{200D}", 1),
     ] {
@@ -232,8 +295,8 @@ fn tricky_text() -> impl Strategy<Value = String> {
     let fragment = prop_oneof![
         4 => "[ -~]",
         2 => "[ :;@#<>_.'’*xD3(-]",
-        2 => "[ñÉİß½…ｉ´™¬ﷺ\u{301}\u{336}\u{200B}\u{200D}\u{FE0F}\u{20E3}\u{E0067}🏴😂🏽🇲\n\0]",
-        1 => "https://|www\\.|t\\.co/|<url>|&amp;|&#8230;|&#769;|&#8203;|@user|URL",
+        2 => "[ñÉİß½…ｉ´™¬ﷺ\u{301}\u{336}\u{200B}\u{200D}\u{FE0F}\u{20E3}\u{E0067}🏴😂🏽🇲🇿🅰🅐ᴀ\n\0]",
+        1 => "https://|www\\.|t\\.co/|pic\\.x\\.com/|<url>|&amp;|&#8230;|&#769;|&#8203;|@user|URL",
         1 => any::<char>().prop_map(String::from),
     ];
     prop::collection::vec(fragment, 0..24).prop_map(|fragments| fragments.concat())

@@ -1,9 +1,8 @@
 //! The plain letters behind a spelling.
 
-use unicode_normalization::char::decompose_canonical;
-
-use crate::chars::{Class, class};
+use crate::chars::{Class, class, without_accents};
 use crate::normalize;
+use crate::styled::plain_letter;
 
 /// Stands for any one letter.
 pub(super) const MASK: char = '*';
@@ -17,13 +16,15 @@ pub(super) fn is_letter_sign(c: char) -> bool {
 /// letter that looks like one. `one` is the letter for `1`. `ñ` is a letter of its own.
 pub(super) fn write_plain(word: &str, one: char, out: &mut String) {
     out.clear();
+    if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        out.push_str(word);
+        return out.make_ascii_lowercase();
+    }
     if word.is_ascii() {
         return out.extend(word.chars().map(|c| plain_ascii(c, one)));
     }
     // Normalising costs more than all the rest, and changes no Latin-1 letter.
-    let is_latin = word
-        .chars()
-        .all(|c| c.is_ascii() || ('À'..='ÿ').contains(&c));
+    let is_latin = word.bytes().all(|byte| byte < 0xC0 || byte == 0xC3);
     let word = if is_latin {
         word.into()
     } else {
@@ -31,12 +32,12 @@ pub(super) fn write_plain(word: &str, one: char, out: &mut String) {
     };
     for c in word.chars() {
         match c {
+            _ if c.is_ascii() => out.push(plain_ascii(c, one)),
             'ñ' | 'Ñ' => out.push('ñ'),
             '€' => out.push('e'),
-            _ => decompose_canonical(c, |part| match part {
-                '\u{300}'..='\u{36F}' => {}
-                _ if part.is_ascii() => out.push(plain_ascii(part, one)),
-                _ => out.push(latin_twin(part)),
+            _ => without_accents(c, |part| match plain_letter(part) {
+                part if part.is_ascii() => out.push(plain_ascii(part, one)),
+                part => out.push(latin_twin(part)),
             }),
         }
     }
@@ -60,15 +61,6 @@ fn plain_ascii(c: char, one: char) -> char {
 
 /// The ASCII letter that Unicode lists as confusable with `c` in either case, or `c` in lower case.
 fn latin_twin(c: char) -> char {
-    // Text generators spell whole words in these, and Unicode lists few of them.
-    const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ";
-    if let Some((_, letter)) = SMALL_CAPITALS
-        .chars()
-        .zip('a'..='z')
-        .find(|pair| pair.0 == c)
-    {
-        return letter;
-    }
     let twin = |c: char| {
         let mut buffer = [0; 4];
         let first = unicode_security::skeleton(c.encode_utf8(&mut buffer)).next();
@@ -89,7 +81,7 @@ fn latin_twin(c: char) -> char {
 }
 
 /// How many values a [`sketch`] has.
-pub(super) const SKETCHES: usize = 1 << 15;
+pub(super) const SKETCHES: usize = 1 << 18;
 
 /// A hash of a word's length and of a few bytes, whatever their case. It has no loop to mispredict.
 #[inline]
@@ -111,6 +103,35 @@ pub(super) fn sketch(word: &str) -> usize {
         as usize
 }
 
+/// A hash of a word of up to 16 bytes, whatever its case. It has no loop either.
+#[inline]
+pub(super) fn fingerprint(word: &str) -> Option<u64> {
+    let bytes = word.as_bytes();
+    let (head, tail) = match bytes.len() {
+        8..=16 => (
+            u64::from_le_bytes(*bytes.first_chunk()?),
+            u64::from_le_bytes(*bytes.last_chunk()?),
+        ),
+        4..8 => (
+            u32::from_le_bytes(*bytes.first_chunk()?).into(),
+            u32::from_le_bytes(*bytes.last_chunk()?).into(),
+        ),
+        length @ 1..4 => (
+            u64::from(bytes[0]) << 8 | u64::from(bytes[length / 2]),
+            bytes[length - 1].into(),
+        ),
+        _ => return None,
+    };
+    const LOWER: u64 = u64::from_le_bytes([0x20; 8]);
+    let mix = |value: u64| {
+        let product = u128::from(value) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    Some(mix(
+        mix(head | LOWER).wrapping_add(bytes.len() as u64) ^ (tail | LOWER)
+    ))
+}
+
 /// Whether an ASCII letter may come three times in a row. Without an early exit it vectorises.
 pub(super) fn has_triple_letter(text: &str) -> bool {
     let from = |skipped: usize| text.as_bytes().get(skipped..).unwrap_or_default();
@@ -130,19 +151,40 @@ pub(super) fn is_stretched(word: &str) -> bool {
     })
 }
 
-/// `word` with each run of `shortest` or more equal characters cut to one.
-pub(super) fn unstretched(word: &str, shortest: usize) -> String {
-    let letters: Vec<char> = word.chars().collect();
-    let runs = letters.chunk_by(|a, b| a == b);
-    runs.flat_map(|run| &run[..if run.len() < shortest { run.len() } else { 1 }])
-        .collect()
+/// `word` with each run of three or more equal characters cut to one.
+pub(super) fn unstretched(word: &str) -> String {
+    let mut short = String::with_capacity(word.len());
+    for (c, length) in runs(word) {
+        short.extend(std::iter::repeat_n(c, if length < 3 { length } else { 1 }));
+    }
+    short
+}
+
+/// Each run of equal characters, with its length.
+fn runs(word: &str) -> impl Iterator<Item = (char, usize)> {
+    let mut letters = word.chars().peekable();
+    std::iter::from_fn(move || {
+        let c = letters.next()?;
+        Some((c, 1 + std::iter::from_fn(|| letters.next_if_eq(&c)).count()))
+    })
+}
+
+/// The characters of `word`, with each run of equal ones cut to one.
+pub(super) fn undoubled(word: &str) -> impl Iterator<Item = char> {
+    runs(word).map(|run| run.0)
+}
+
+/// Whether a word is written as a name is: a capital, and then lower case.
+pub(super) fn is_capitalized(word: &str) -> bool {
+    let mut letters = word.chars();
+    letters.next().is_some_and(char::is_uppercase) && letters.next().is_some_and(char::is_lowercase)
 }
 
 /// Whether `stretched` doubles each letter that `word` does, given that they are otherwise alike.
 pub(super) fn stretches(stretched: &str, word: &str) -> bool {
-    let [stretched, word] = [stretched, word].map(|text| text.chars().collect::<Vec<_>>());
-    let mut runs = stretched.chunk_by(char::eq).zip(word.chunk_by(char::eq));
-    runs.all(|(stretched, run)| stretched.len() >= run.len())
+    runs(stretched)
+        .zip(runs(word))
+        .all(|(stretched, run)| stretched.1 >= run.1)
 }
 
 /// Whether no language spells a word so: a digit between letters, or ASCII letters beside Greek or
@@ -153,4 +195,16 @@ pub(super) fn is_mixed(word: &str) -> bool {
     let is_twin_script = |c| ('\u{370}'..='\u{52F}').contains(&c);
     inner.contains(['0', '1', '3', '4', '5', '7'])
         || (word.contains(is_twin_script) && word.contains(|c: char| c.is_ascii_alphabetic()))
+}
+
+/// Whether plain letters are laughter, a cry or an abbreviation, which no vocabulary holds all of.
+pub(super) fn is_noise(plain: &str) -> bool {
+    let set = |letters: &str| {
+        letters
+            .bytes()
+            .fold(0u32, |set, byte| set | 1 << (byte % 32))
+    };
+    let letters = set(plain);
+    let distinct = letters.count_ones() as usize;
+    letters & set("aeiouy") == 0 || (distinct <= 4 && plain.len() > 2 * distinct)
 }
