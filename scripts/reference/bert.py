@@ -5,10 +5,10 @@
     bert.py adapter crates/aggro-bert/tests/fixtures
     bert.py pretrained crates/aggro-bert/tests/fixtures/pretrained.json
 
-`tiny` makes a random BERT, with its states, its gradients and a short fine-tuning. `roberta` makes a
-random RoBERTa and XLM-RoBERTa, with their states and the same fine-tuning. `adapter` merges a saved
-adapter into the tiny BERT, and keeps its logits. `pretrained` downloads four encoders, and keeps
-their token ids and a sample of their states.
+`tiny` makes a random BERT, with its states, its gradients and a short fine-tuning. `roberta` makes
+a random RoBERTa and XLM-RoBERTa, with their states and the same fine-tuning. `adapter` merges a
+saved adapter into the tiny BERT, and keeps its logits. `pretrained` downloads four encoders, and
+keeps their token ids and a sample of their states.
 """
 
 import argparse
@@ -219,7 +219,7 @@ def pretrained(encoder: str, texts: list[str], stride: int) -> dict[str, Any]:
     model = AutoModel.from_pretrained(encoder, add_pooling_layer=False)
     ids = tokenizer(texts, split_special_tokens=True)["input_ids"]
     with torch.inference_mode():
-        sample = [rounded(states(model, row).flatten()[::stride]) for row in ids[:50] if len(row) <= 512]
+        sample = [rounded(states(model, row).flatten()[::stride]) for row in ids[:50]]
     return {"encoder": encoder, "texts": texts, "ids": ids, "stride": stride, "states": sample}
 
 

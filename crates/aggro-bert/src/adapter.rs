@@ -58,8 +58,8 @@ impl Dense for LowRank {
     }
 }
 
-/// All that a [`BertModel`](crate::BertModel) adds to its encoder, and none of the encoder's matrices: low-rank
-/// updates, biases, norms and the classifier. It is stored in 16-bit floats, and clones share them.
+/// All that a [`BertModel`](crate::BertModel) adds to its encoder, and none of the encoder's
+/// matrices: low-rank updates, biases, norms and the classifier. It is stored in 16-bit floats.
 #[derive(Clone)]
 pub struct Adapter {
     pub(crate) settings: BertSettings,
