@@ -1,12 +1,11 @@
 //! The commands, and the options that all of them take.
 
-use aggro_profile::ReadOptions;
 use aggro_profile::corpus::{Encoding, Format};
-use clap::builder::RangedU64ValueParser;
+use aggro_profile::{Device, ReadOptions};
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use crate::commands::{Cv, Eval, Inspect, Predict, Train, VectorsCommand};
-use crate::device::Device;
+use crate::values::{device, separator};
 
 const MAX_THREADS: i64 = 1024;
 
@@ -39,7 +38,7 @@ pub enum Command {
     /// Train word vectors, or look into them
     #[command(subcommand)]
     Vectors(VectorsCommand),
-    /// Show a model's kind, labels and settings
+    /// Show a model's kind, labels, categories, origin and settings
     Inspect(Inspect),
 }
 
@@ -52,6 +51,18 @@ pub struct DataOptions {
     /// The column that holds the label
     #[arg(long, global = true, value_name = "NAME")]
     label_column: Option<String>,
+    /// A column that holds one category, as 0, 1 or a probability; repeat, or put commas between
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    category_column: Vec<String>,
+    /// The column whose cells list categories, such as insult,threat
+    #[arg(long, global = true, value_name = "NAME")]
+    categories_column: Option<String>,
+    /// The column, such as an author or a thread, whose groups are held out whole
+    #[arg(long, global = true, value_name = "NAME")]
+    group_column: Option<String>,
+    /// The column that says how much each example counts in training
+    #[arg(long, global = true, value_name = "NAME")]
+    weight_column: Option<String>,
     /// The column that holds the author; it groups the rows into feeds
     #[arg(long, global = true, value_name = "NAME")]
     author_column: Option<String>,
@@ -77,6 +88,10 @@ impl DataOptions {
         let mut options = ReadOptions::new();
         options.text_column = self.text_column.clone();
         options.label_column = self.label_column.clone();
+        options.category_columns = self.category_column.clone();
+        options.categories_column = self.categories_column.clone();
+        options.group_column = self.group_column.clone();
+        options.weight_column = self.weight_column.clone();
         options.author_column = self.author_column.clone();
         options.id_column = self.id_column.clone();
         options.trait_column = self.trait_column;
@@ -94,33 +109,11 @@ pub struct MachineOptions {
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
     pub threads: Option<u16>,
     /// Where networks run; other models always use the processor [default: cpu]
-    #[arg(long, global = true)]
+    #[arg(long, global = true, value_parser = device())]
     pub device: Option<Device>,
     /// Show no progress; notes and errors still go to standard error
     #[arg(long, short, global = true)]
     pub quiet: bool,
-}
-
-fn separator(text: &str) -> Result<char, std::char::ParseCharError> {
-    if matches!(text, "\\t" | "tab") {
-        Ok('\t')
-    } else {
-        text.parse()
-    }
-}
-
-/// Reads a whole number within `range`.
-pub fn within(range: std::ops::RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
-    (*range.start() as u64..=*range.end() as u64).into()
-}
-
-/// Reads a probability or a precision.
-pub fn share<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &'static str> {
-    let is_share = |&share: &T| share.into() > 0.0 && share.into() <= 1.0;
-    text.parse()
-        .ok()
-        .filter(is_share)
-        .ok_or("give a number above 0 and at most 1, such as 0.9")
 }
 
 #[cfg(test)]

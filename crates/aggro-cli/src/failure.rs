@@ -1,10 +1,12 @@
 //! Why the command stopped, and its exit code.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use aggro_profile::{corpus, embeddings, linguistics};
+use aggro_profile::Error;
+
+use crate::{hints, interrupt};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -12,25 +14,13 @@ pub enum Failure {
     Arguments(clap::Error),
     #[error("{0}")]
     Usage(String),
-    #[error(transparent)]
-    Library(#[from] aggro_profile::Error),
+    #[error("{}{}", .0, hints::for_error(.0))]
+    Library(Error),
     /// The library was given the data in memory, so it could not name the file.
-    #[error("{}: {cause}", path.display())]
-    Data {
-        path: PathBuf,
-        cause: aggro_profile::Error,
-    },
-    #[error(transparent)]
-    Corpus(#[from] corpus::Error),
-    #[error(transparent)]
-    Vectors(#[from] embeddings::Error),
-    #[error(transparent)]
-    Linguistics(#[from] linguistics::Error),
+    #[error("{}: {cause}{}", path.display(), hints::for_error(cause))]
+    Data { path: PathBuf, cause: Error },
     #[error("this build has no {what}; build aggro again with the `{feature}` feature")]
-    NotBuilt {
-        what: &'static str,
-        feature: &'static str,
-    },
+    NotBuilt { what: String, feature: &'static str },
     #[error("{}: cannot write there: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: io::Error },
     #[error("interrupted; {}", match .0 {
@@ -44,11 +34,39 @@ pub enum Failure {
     Output(#[from] io::Error),
 }
 
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Cancelled(_) => Self::Interrupted(None),
+            error => Self::Library(error),
+        }
+    }
+}
+
+macro_rules! from_library {
+    ($($module:ident),*) => {$(
+        impl From<aggro_profile::$module::Error> for Failure {
+            fn from(error: aggro_profile::$module::Error) -> Self {
+                Error::from(error).into()
+            }
+        }
+    )*};
+}
+
+from_library!(corpus, embeddings, linguistics);
+
 impl Failure {
+    pub fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Unwritable {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+
     pub fn exit_code(&self) -> ExitCode {
         match self {
             Self::Arguments(_) | Self::Usage(_) => ExitCode::from(2),
-            Self::Interrupted(_) => ExitCode::from(crate::interrupt::EXIT_CODE),
+            Self::Interrupted(_) => ExitCode::from(interrupt::EXIT_CODE),
             _ => ExitCode::FAILURE,
         }
     }

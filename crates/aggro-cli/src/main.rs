@@ -3,13 +3,17 @@
 mod arguments;
 mod batches;
 mod commands;
-mod device;
+mod context;
 mod failure;
+mod hints;
+mod inputs;
 mod interrupt;
 mod output;
 mod recipes;
 mod report;
 mod reporter;
+mod sources;
+mod values;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -17,6 +21,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use arguments::{Arguments, Command};
+use context::Context;
 use failure::Failure;
 use output::printable;
 use reporter::Reporter;
@@ -46,19 +51,21 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         data,
         machine,
     } = arguments;
+    // These save nothing that could be left half written.
+    if !matches!(command, Command::Predict(_) | Command::Inspect(_)) {
+        interrupt::listen();
+    }
     if let Some(threads) = machine.threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
             .build_global()?;
     }
-    let context = commands::Context {
+    let context = Context {
         reading: data.read_options(),
         reporter: Reporter::new(machine.quiet),
         device: machine.device,
     };
-    if let Some(device) = context.device {
-        device.check(&context.reporter)?;
-    }
+    context.check_device()?;
     let outcome = match command {
         Command::Train(train) => train.run(&context),
         Command::Cv(cv) => cv.run(&context),

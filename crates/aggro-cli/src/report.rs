@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use aggro_profile::metrics::Interval;
+use aggro_profile::metrics::{ClassScores, Interval};
 use aggro_profile::{Evaluation, FoldScores};
 
 use crate::output::write_table;
@@ -12,7 +12,12 @@ pub fn write_evaluation(out: &mut impl Write, figures: &Evaluation) -> io::Resul
     writeln!(out)?;
     write_table(out, &by_label(figures))?;
     writeln!(out)?;
-    write_table(out, &confusion(figures))
+    write_table(out, &confusion(figures))?;
+    if !figures.categories.is_empty() {
+        writeln!(out)?;
+        write_table(out, &by_category(figures))?;
+    }
+    Ok(())
 }
 
 pub fn write_folds(out: &mut impl Write, folds: &[FoldScores]) -> io::Result<()> {
@@ -47,17 +52,37 @@ fn headline(figures: &Evaluation) -> Vec<Vec<String>> {
 
 fn by_label(figures: &Evaluation) -> Vec<Vec<String>> {
     let mut rows = vec![cells(["label", "precision", "recall", "F1", "support"])];
-    for (label, scores) in &figures.classes {
-        let [precision, recall, f1] = [scores.precision, scores.recall, scores.f1].map(share);
-        rows.push(vec![
-            label.clone(),
-            precision,
-            recall,
-            f1,
-            scores.support.to_string(),
-        ]);
+    rows.extend(
+        figures
+            .classes
+            .iter()
+            .map(|(label, scores)| scores_row(label, scores)),
+    );
+    rows
+}
+
+fn by_category(figures: &Evaluation) -> Vec<Vec<String>> {
+    let mut rows = vec![cells([
+        "category",
+        "precision",
+        "recall",
+        "F1",
+        "support",
+        "known",
+        "AUC",
+    ])];
+    for (name, category) in &figures.categories {
+        let mut row = scores_row(name, &category.scores);
+        row.push(category.known.to_string());
+        row.extend(category.auc.map(share));
+        rows.push(row);
     }
     rows
+}
+
+fn scores_row(name: &str, scores: &ClassScores) -> Vec<String> {
+    let [precision, recall, f1] = [scores.precision, scores.recall, scores.f1].map(share);
+    cells([name, &precision, &recall, &f1, &scores.support.to_string()])
 }
 
 fn confusion(figures: &Evaluation) -> Vec<Vec<String>> {

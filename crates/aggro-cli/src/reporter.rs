@@ -10,8 +10,8 @@ use aggro_profile::Progress;
 use aggro_profile::progress::{Event, Update};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::interrupt;
 use crate::output::printable;
+use crate::{hints, interrupt};
 
 /// The least time between two lines of progress in a log.
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
@@ -61,7 +61,7 @@ impl Reporter {
     pub fn note(&self, message: &str) {
         if self.state().told.insert(message.to_owned()) {
             self.clear();
-            say(&format!("note: {message}"));
+            say(&format!("note: {message}{}", hints::for_notice(message)));
         }
     }
 

@@ -7,10 +7,12 @@ use aggro_profile::corpus::encode_labels;
 use aggro_profile::store::write_atomically;
 use clap::Args;
 
-use super::{ChosenModel, Context, LabelledData, check_output};
+use crate::context::Context;
 use crate::failure::Failure;
+use crate::interrupt;
 use crate::output::write_json;
 use crate::report::write_evaluation;
+use crate::sources::{ChosenModel, LabelledData};
 
 #[derive(Debug, Args)]
 pub struct Eval {
@@ -18,7 +20,7 @@ pub struct Eval {
     data: LabelledData,
     #[command(flatten)]
     model: ChosenModel,
-    /// Score aggression alone, taking this label of the data as aggressive; repeat for several
+    /// Score aggression alone, taking this label or category of the data as aggressive; repeat for several
     #[arg(long, value_name = "LABEL", allow_negative_numbers = true)]
     aggressive: Vec<String>,
     /// Print the figures as JSON
@@ -32,8 +34,10 @@ pub struct Eval {
 impl Eval {
     pub fn run(&self, context: &Context) -> Result<(), Failure> {
         if let Some(path) = &self.report {
-            let inputs = [&self.data.labels, &self.model.model].into_iter().flatten();
-            check_output(path, inputs.chain([&self.data.data]))?;
+            self.data
+                .inputs()
+                .and(&self.model.model)
+                .check_output(path)?;
         }
         let model = self.model.load(context)?;
         let corpus = self.data.read(context)?;
@@ -60,11 +64,11 @@ impl Eval {
                     _ => model.report_aggression(&corpus, aggressive),
                 };
                 let report = report.map_err(blame)?;
-                write_atomically(path, |file| file.write_all(report.to_html().as_bytes()))
-                    .map_err(|cause| Failure::Unwritable {
-                        path: path.clone(),
-                        cause,
-                    })?;
+                let page = report.to_html();
+                interrupt::saving(path, || {
+                    write_atomically(path, |file| file.write_all(page.as_bytes()))
+                })
+                .map_err(Failure::unwritable(path))?;
                 context
                     .reporter
                     .finish(&format!("saved {}", path.display()));

@@ -7,9 +7,9 @@ use aggro_profile::Role;
 use clap::Args;
 use serde_json::Value;
 
-use super::load_model;
 use crate::failure::Failure;
 use crate::output::{write_json, write_table};
+use crate::sources::load_model;
 
 #[derive(Debug, Args)]
 pub struct Inspect {
@@ -33,26 +33,39 @@ impl Inspect {
                 format!("profiler of feeds; abstains below {min_tokens} tokens")
             }
         };
-        let mut rows = vec![
-            vec!["kind".to_owned(), summary.kind.to_string()],
-            vec!["role".to_owned(), role],
-        ];
+        let mut rows = Vec::new();
+        let mut add = |name: &str, value: String| rows.push(vec![name.to_owned(), value]);
+        let metadata = &summary.metadata;
+        for (name, values) in [
+            ("name", metadata.name.as_slice()),
+            ("language", &metadata.languages),
+            ("licence", metadata.licence.as_slice()),
+            ("source", &metadata.sources),
+        ] {
+            values.iter().for_each(|value| add(name, value.clone()));
+        }
+        add("kind", summary.kind.to_string());
+        add("role", role);
+        let remark = |name| match summary.aggressive_labels.contains(name) {
+            true => ", means aggression",
+            false => "",
+        };
         for (label, count) in &summary.labels {
-            let is_aggressive = summary.aggressive_labels.contains(label);
-            let remark = if is_aggressive {
-                ", means aggression"
-            } else {
-                ""
-            };
-            rows.push(vec![
-                "label".to_owned(),
-                format!("{label} ({count} examples{remark})"),
-            ]);
+            add(
+                "label",
+                format!("{label} ({count} examples{})", remark(label)),
+            );
         }
         if let Some(threshold) = summary.threshold {
-            rows.push(vec!["threshold".to_owned(), format!("{threshold:.4}")]);
+            add("threshold", format!("{threshold:.4}"));
         }
-        rows.push(vec!["unmasks".to_owned(), summary.unmasks.to_string()]);
+        for (name, threshold) in &summary.categories {
+            add(
+                "category",
+                format!("{name} (threshold {threshold:.4}{})", remark(name)),
+            );
+        }
+        add("unmasks", summary.unmasks.to_string());
         add_rows("", &summary.details, &mut rows);
         Ok(write_table(out, &rows)?)
     }

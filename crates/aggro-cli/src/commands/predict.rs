@@ -9,10 +9,12 @@ use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{ChosenModel, Context, name_of, open_records};
 use crate::batches::Batches;
+use crate::context::{Context, name_of};
 use crate::failure::Failure;
+use crate::inputs::Inputs;
 use crate::output::{highlighted, printable, write_json};
+use crate::sources::ChosenModel;
 
 /// How many features `--explain` lists.
 const EVIDENCE_LIMIT: usize = 10;
@@ -49,6 +51,11 @@ struct Line<'a> {
 
 impl Predict {
     pub fn run(&self, context: &Context) -> Result<(), Failure> {
+        if let Some(folder) = &self.pan_answers {
+            Inputs::of([&self.data])
+                .and(&self.model.model)
+                .check_folder(folder, "xml")?;
+        }
         let model = self.model.load(context)?;
         let records = self.open(&model, context)?;
         let mut out = io::stdout().lock();
@@ -105,7 +112,7 @@ impl Predict {
     }
 
     fn open(&self, model: &Model, context: &Context) -> Result<Records, Failure> {
-        let records = open_records(&context.reading, &self.data, &context.reporter)?;
+        let records = context.open_records(&context.reading, &self.data)?;
         if self.pan_answers.is_some() {
             let has_pan_labels = model
                 .labels()
@@ -146,7 +153,11 @@ impl Line<'_> {
             },
             Record::Feed(feed) => format!("{} tweets", feed.tweets.len()),
         };
-        writeln!(out, "{:>4}  {answer}  {shown}", printable(self.id))?;
+        let flagged = match self.prediction.flagged_categories().collect::<Vec<_>>()[..] {
+            [] => String::new(),
+            ref names => format!("[{}] ", printable(&names.join(", "))),
+        };
+        writeln!(out, "{:>4}  {answer}  {flagged}{shown}", printable(self.id))?;
         for Evidence { feature, weight } in self.evidence.iter().flatten() {
             let side = if *weight > 0.0 {
                 "for it    "
@@ -182,4 +193,62 @@ fn write_answers(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use aggro_profile::{NgramConfig, Tweets};
+
+    use super::*;
+
+    #[test]
+    fn a_row_lists_the_flagged_categories() {
+        let kinds = [
+            ("idiota", "insult"),
+            ("morirás idiota", "insult,threat"),
+            ("gracias", ""),
+        ];
+        let rows = ('a'..='z').flat_map(|letter| {
+            let noise = move |(text, cell): (&str, &'static str)| {
+                (
+                    format!(
+                        "{text} {letter}{}{letter} {letter}o{letter}{}",
+                        text.len(),
+                        cell.len()
+                    ),
+                    cell,
+                )
+            };
+            kinds.map(noise)
+        });
+        let model = Model::from(NgramConfig::new().fit(&Tweets::new(rows)).unwrap());
+        let shown = kinds.map(|(text, _)| {
+            let records = [Record::Tweet {
+                id: "1".into(),
+                text: text.into(),
+            }];
+            let line = Line {
+                id: "1",
+                prediction: &model.predict(&records).unwrap()[0],
+                evidence: None,
+                spans: None,
+            };
+            let mut row = Vec::new();
+            line.write_row(&mut row, &records[0]).unwrap();
+            String::from_utf8(row)
+                .unwrap()
+                .rsplit("  ")
+                .next()
+                .unwrap()
+                .to_owned()
+        });
+        assert_eq!(
+            shown,
+            [
+                "[insult] idiota\n",
+                "[insult, threat] morirás idiota\n",
+                "gracias\n"
+            ]
+        );
+    }
 }

@@ -3,18 +3,22 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use aggro_profile::corpus::MAX_FOLDS;
+use aggro_profile::corpus::{MAX_FOLDS, encode_labels};
 use aggro_profile::progress::remove_checkpoints;
 use aggro_profile::{Config, Corpus, Error, Folds, Recipe};
 use clap::Args;
 
-use super::{Context, LabelledData, check_output};
-use crate::arguments::within;
+use crate::context::Context;
 use crate::failure::Failure;
+use crate::inputs::CHECKPOINT_EXTENSION;
 use crate::interrupt;
 use crate::output::write_json;
 use crate::recipes::{Job, Kind, RecipeOptions};
 use crate::report::{write_evaluation, write_folds};
+use crate::sources::LabelledData;
+use crate::values::within;
+
+const SHOWN_LABELS: usize = 12;
 
 #[derive(Debug, Args)]
 pub struct Train {
@@ -29,6 +33,25 @@ pub struct Train {
     checkpoints: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeOptions,
+    #[command(flatten)]
+    about: About,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "What the file says of itself")]
+struct About {
+    /// What to call the model
+    #[arg(long)]
+    name: Option<String>,
+    /// A language that it reads, such as es-MX; repeat, or put commas between
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    language: Vec<String>,
+    /// The terms of its weights, such as MIT
+    #[arg(long, alias = "license", value_name = "TERMS")]
+    licence: Option<String>,
+    /// Data or a model that it learned from; repeat for several
+    #[arg(long, value_name = "CREDIT")]
+    source: Vec<String>,
 }
 
 #[derive(Debug, Args)]
@@ -36,7 +59,7 @@ pub struct Cv {
     kind: Kind,
     #[command(flatten)]
     data: LabelledData,
-    /// Deal the examples at random into this many folds, each label evenly [default: 5]
+    /// Deal the examples at random into this many folds, each label evenly and each group whole [default: 5]
     #[arg(long, value_name = "K", value_parser = within(2..=MAX_FOLDS), conflicts_with = "fold_by_line")]
     folds: Option<usize>,
     /// Put example i, from 0, in fold i modulo K
@@ -55,41 +78,78 @@ pub struct Cv {
 /// A command whose data is read.
 struct Ready<'a, C> {
     command: &'a C,
-    corpus: Corpus,
+    corpus: &'a Corpus,
     context: &'a Context,
 }
 
-/// Runs `work` so that Ctrl-C leaves checkpoints in `folder`.
-fn resumable<R: Recipe, T>(
-    config: Config<R>,
-    data: &LabelledData,
-    folder: Option<&Path>,
-    work: impl FnOnce(Config<R>) -> Result<T, Error>,
-) -> Result<T, Failure> {
-    interrupt::listen();
-    work(folder.into_iter().fold(config, Config::checkpoints)).map_err(|cause| match cause {
-        Error::Cancelled(_) => {
-            Failure::Interrupted(folder.filter(|folder| folder.is_dir()).map(Path::to_owned))
-        }
-        cause => data.blame(cause),
-    })
+impl<C> Ready<'_, C> {
+    /// Runs `work` so that Ctrl-C leaves checkpoints in `folder`, and so that labels which say
+    /// nothing of aggression are no error unless the options need it.
+    fn attempt<R: Recipe, T>(
+        &self,
+        config: Config<R>,
+        (data, recipe): (&LabelledData, &RecipeOptions),
+        folder: Option<&Path>,
+        work: impl Fn(&Config<R>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
+        interrupt::defer();
+        let config = folder.into_iter().fold(config, Config::checkpoints);
+        let outcome = match work(&config) {
+            Err(Error::UnclearLabels(_)) if recipe.is_silent_on_aggression() => {
+                self.note_no_aggression();
+                work(&config.no_aggression())
+            }
+            outcome => outcome,
+        };
+        outcome.map_err(|cause| match cause {
+            Error::Cancelled(_) => {
+                Failure::Interrupted(folder.filter(|folder| folder.is_dir()).map(Path::to_owned))
+            }
+            cause => data.blame(cause),
+        })
+    }
+
+    fn note_no_aggression(&self) {
+        let (labels, _) = encode_labels(self.corpus.labels());
+        let shown = format!("{:?}", &labels[..labels.len().min(SHOWN_LABELS)]);
+        self.context.reporter.note(&format!(
+            "none of the labels {}{} is known to mean aggression, so no verdict will count as \
+             aggressive; if some do, name them (--aggressive), and if none does, say so \
+             (--no-aggression)",
+            &shown[1..shown.len() - 1],
+            if labels.len() > SHOWN_LABELS {
+                "…"
+            } else {
+                ""
+            },
+        ));
+    }
 }
 
 impl Train {
     pub fn run(&self, context: &Context) -> Result<(), Failure> {
-        self.recipe.check(self.kind)?;
-        let inputs = self
-            .recipe
-            .files()
-            .chain([&self.data.data])
-            .chain(&self.data.labels);
-        check_output(&self.out, inputs)?;
+        self.recipe.check(self.kind, context)?;
+        let inputs = self.recipe.add_inputs(self.kind, self.data.inputs());
+        inputs.check_output(&self.out)?;
+        if let Some(folder) = self.checkpoint_folder() {
+            inputs.check_folder(&folder, CHECKPOINT_EXTENSION)?;
+        }
         let job = Ready {
             command: self,
-            corpus: self.data.read(context)?,
+            corpus: &self.data.read(context)?,
             context,
         };
-        self.recipe.run(self.kind, context, job)
+        self.recipe.run(self.kind, job.corpus, context, job)
+    }
+
+    /// A stream, such as `/dev/stdout`, has nothing beside it.
+    fn checkpoint_folder(&self) -> Option<PathBuf> {
+        let is_stream = matches!(
+            self.out.parent().and_then(Path::to_str),
+            Some("/dev" | "/dev/fd")
+        ) || self.out.starts_with("/proc");
+        let beside = (!is_stream).then(|| self.out.with_added_extension("checkpoints"));
+        self.checkpoints.clone().or(beside)
     }
 }
 
@@ -99,17 +159,22 @@ impl Job for Ready<'_, Train> {
             data,
             out,
             checkpoints,
+            recipe,
+            about,
             ..
         } = self.command;
-        let beside = out.with_added_extension("checkpoints");
-        let model = resumable(
-            config,
-            data,
-            Some(checkpoints.as_ref().unwrap_or(&beside)),
-            |config| config.fit(&self.corpus),
-        )?;
-        model.save(out)?;
-        if checkpoints.is_none()
+        let config = config.metadata(|metadata| {
+            metadata.name.clone_from(&about.name);
+            metadata.languages.clone_from(&about.language);
+            metadata.licence.clone_from(&about.licence);
+            metadata.sources.clone_from(&about.source);
+        });
+        let folder = self.command.checkpoint_folder();
+        let model = self.attempt(config, (data, recipe), folder.as_deref(), |config| {
+            config.fit(self.corpus)
+        })?;
+        interrupt::saving(out, || model.save(out))?;
+        if let (None, Some(beside)) = (checkpoints, folder)
             && let Err(cause) = remove_checkpoints(&beside)
         {
             self.context
@@ -120,8 +185,13 @@ impl Job for Ready<'_, Train> {
             Corpus::Tweets(_) => "tweets",
             Corpus::Feeds(_) => "authors",
         };
+        let categories = match model.categories().len() {
+            0 => String::new(),
+            1 => ", 1 category".to_owned(),
+            count => format!(", {count} categories"),
+        };
         self.context.reporter.finish(&format!(
-            "saved {}: {}, {} labels, trained on {} {examples}",
+            "saved {}: {}, {} labels{categories}, trained on {} {examples}",
             out.display(),
             model.kind(),
             model.labels().len(),
@@ -133,13 +203,17 @@ impl Job for Ready<'_, Train> {
 
 impl Cv {
     pub fn run(&self, context: &Context) -> Result<(), Failure> {
-        self.recipe.check(self.kind)?;
+        self.recipe.check(self.kind, context)?;
+        if let Some(folder) = &self.checkpoints {
+            let inputs = self.recipe.add_inputs(self.kind, self.data.inputs());
+            inputs.check_folder(folder, CHECKPOINT_EXTENSION)?;
+        }
         let job = Ready {
             command: self,
-            corpus: self.data.read(context)?,
+            corpus: &self.data.read(context)?,
             context,
         };
-        self.recipe.run(self.kind, context, job)
+        self.recipe.run(self.kind, job.corpus, context, job)
     }
 }
 
@@ -150,15 +224,20 @@ impl Job for Ready<'_, Cv> {
             folds,
             fold_by_line,
             json,
+            recipe,
             checkpoints,
             ..
         } = self.command;
         let folds = fold_by_line
             .map(Folds::ByLine)
             .or(folds.map(Folds::Stratified));
-        let outcome = resumable(config, data, checkpoints.as_deref(), |config| {
-            config.cross_validate(&self.corpus, folds.unwrap_or_default())
+        let outcome = self.attempt(config, (data, recipe), checkpoints.as_deref(), |config| {
+            config.cross_validate(self.corpus, folds.unwrap_or_default())
         })?;
+        let are_tweets = matches!(self.corpus, Corpus::Tweets(_));
+        if are_tweets && outcome.pooled.aggressive.is_none() && recipe.is_silent_on_aggression() {
+            self.note_no_aggression();
+        }
         self.context.reporter.clear();
         let out = &mut io::stdout().lock();
         if *json {

@@ -1,17 +1,18 @@
 //! `aggro vectors train` and `aggro vectors near`.
 
 use std::io;
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aggro_profile::embeddings::{self, Format, SubwordSettings, TrainSettings};
 use aggro_profile::text::Document;
-use aggro_profile::{Progress, Vectors};
 use clap::{Args, Subcommand, ValueEnum};
 
-use super::{Context, check_output, open_records};
+use crate::context::Context;
 use crate::failure::Failure;
+use crate::inputs::Inputs;
+use crate::interrupt;
 use crate::output::write_table;
+use crate::sources::VectorLimits;
 
 /// How many tweets are read between two reports of progress.
 const TWEETS_A_STEP: u64 = 10_000;
@@ -74,33 +75,6 @@ pub struct Near {
     limits: VectorLimits,
 }
 
-/// How much to read of the file that the argument `vectors` names.
-#[derive(Debug, Args)]
-pub struct VectorLimits {
-    /// Read only this many words from the top of the vector file
-    #[arg(long, value_name = "N", default_value = "200000", requires = "vectors")]
-    max_words: NonZeroUsize,
-    /// Leave out a fastText .bin's subword table, which can take gigabytes
-    #[arg(long, requires = "vectors")]
-    no_subwords: bool,
-}
-
-impl VectorLimits {
-    pub fn read(&self, path: &Path, progress: &Progress) -> Result<Vectors, Failure> {
-        let mut options = embeddings::ReadOptions::default();
-        options.limit = Some(self.max_words.get());
-        options.subwords = !self.no_subwords;
-        let vectors = options.read(path, progress)?;
-        if Some(vectors.len()) == options.limit {
-            let (path, words) = (path.display(), vectors.len());
-            progress.notice(&format!(
-                "{path}: read the first {words} words; --max-words sets how many"
-            ));
-        }
-        Ok(vectors)
-    }
-}
-
 impl VectorsCommand {
     pub fn run(&self, context: &Context) -> Result<(), Failure> {
         match self {
@@ -113,7 +87,7 @@ impl VectorsCommand {
 impl Train {
     fn run(&self, context: &Context) -> Result<(), Failure> {
         Format::for_saving(&self.out, self.subwords)?;
-        check_output(&self.out, &self.data)?;
+        Inputs::of(&self.data).check_output(&self.out)?;
         let progress = context.reporter.progress();
         let mut trainer = self.settings().trainer()?;
         let mut tweets = 0;
@@ -121,7 +95,7 @@ impl Train {
             // Authors do not matter here, and grouping by them would hold a table in memory.
             let mut reading = context.reading.clone();
             reading.author_column = None;
-            for record in open_records(&reading, path, &context.reporter)? {
+            for record in context.open_records(&reading, path)? {
                 for tweet in record?.document().tweets() {
                     trainer.add(Document::Tweet(tweet))?;
                     tweets += 1;
@@ -133,8 +107,9 @@ impl Train {
                 }
             }
         }
+        interrupt::defer();
         let vectors = trainer.fit(&progress)?;
-        vectors.save(&self.out)?;
+        interrupt::saving(&self.out, || vectors.save_with(&self.out, &progress))?;
         context.reporter.finish(&format!(
             "saved {}: {} words of {} dimensions, trained on {tweets} tweets",
             self.out.display(),

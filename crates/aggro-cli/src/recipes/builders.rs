@@ -1,11 +1,13 @@
 //! The builder of each kind, from the options and the files that they name.
 
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
-use aggro_profile::{BestConfig, HandcraftedConfig, Progress, Vectors};
-#[cfg(feature = "neural")]
-use aggro_profile::{BiGruConfig, Device, HierarchicalConfig, Model};
+use aggro_profile::{
+    BertConfig, BestConfig, BiGruConfig, Corpus, HandcraftedConfig, HierarchicalConfig, Model,
+    Progress, Vectors,
+};
 
 use super::RecipeOptions;
+use crate::context::Context;
 use crate::failure::Failure;
 
 impl RecipeOptions {
@@ -44,7 +46,6 @@ impl RecipeOptions {
         Ok(config)
     }
 
-    #[cfg(feature = "neural")]
     pub(super) fn bigru(&self, progress: &Progress) -> Result<BiGruConfig, Failure> {
         let start = if self.characters {
             BiGruConfig::characters()
@@ -69,7 +70,6 @@ impl RecipeOptions {
         Ok(config)
     }
 
-    #[cfg(feature = "neural")]
     pub(super) fn hierarchical(&self, progress: &Progress) -> Result<HierarchicalConfig, Failure> {
         let mut config = self.start(HierarchicalConfig::paper).settings(|settings| {
             settings.epochs = self.epochs.unwrap_or(settings.epochs);
@@ -85,39 +85,34 @@ impl RecipeOptions {
         Ok(config)
     }
 
-    #[cfg(feature = "bert-offline")]
-    pub(super) fn bert(&self) -> aggro_profile::BertConfig {
-        aggro_profile::BertConfig::new().settings(|settings| {
-            settings.encoder = self
-                .encoder
-                .as_deref()
-                .map(aggro_profile::bert::Source::parse);
+    pub(super) fn bert(&self) -> BertConfig {
+        BertConfig::new().settings(|settings| {
+            settings.encoder = self.encoder();
             settings.epochs = self.epochs.unwrap_or(settings.epochs);
             settings.frozen_layers = self.frozen_layers.unwrap_or(settings.frozen_layers);
+            settings.adapter_rank = self.adapter_rank;
         })
     }
 
-    #[cfg(feature = "neural")]
-    pub(super) fn best(&self, device: Device, progress: &Progress) -> Result<BestConfig, Failure> {
+    pub(super) fn best(&self, corpus: &Corpus, context: &Context) -> Result<BestConfig, Failure> {
         let mut config = self
             .epochs
             .into_iter()
-            .fold(BestConfig::new().device(device), BestConfig::epochs);
-        #[cfg(feature = "bert-offline")]
-        if let Some(encoder) = &self.encoder {
-            config = config.encoder(aggro_profile::bert::Source::parse(encoder));
-        }
-        if let Some(vectors) = self.read_vectors(progress)? {
+            .fold(BestConfig::new(), BestConfig::epochs);
+        config = self.encoder().into_iter().fold(config, BestConfig::encoder);
+        if let Some(vectors) = self.read_vectors(&context.reporter.progress())? {
             config = config.vectors(vectors);
         }
-        Ok(config)
-    }
-
-    #[cfg(not(feature = "neural"))]
-    pub(super) fn best(&self) -> Result<BestConfig, Failure> {
-        match (&self.vectors, self.epochs) {
-            (None, None) => Ok(BestConfig::new()),
-            _ => Err(super::NO_NETWORKS),
-        }
+        Ok(match corpus {
+            Corpus::Feeds(_) => config,
+            _ if self.networks == Some(0) => config.networks(false),
+            _ if context.device.unwrap_or_default().is_built() => config.networks(true),
+            _ => {
+                context.reporter.note(
+                    "without the `cpu` feature there are no networks, so `best` is an n-gram SVM alone",
+                );
+                config
+            }
+        })
     }
 }

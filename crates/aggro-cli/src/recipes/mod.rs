@@ -4,24 +4,17 @@ mod builders;
 
 use std::path::PathBuf;
 
+use aggro_profile::bert::{FEED_ENCODER, MAX_RANK, Source};
 use aggro_profile::embeddings::MAX_DIMENSIONS;
 use aggro_profile::linear::Family;
-use aggro_profile::{Config, NgramConfig, Progress, Recipe, Threshold};
+use aggro_profile::{Config, Corpus, Model, NgramConfig, Recipe, Threshold};
 use clap::{Args, ValueEnum};
 
-use crate::arguments::{share, within};
-use crate::commands::{Context, VectorLimits};
+use crate::context::Context;
 use crate::failure::Failure;
-
-#[cfg(not(feature = "neural"))]
-const NO_NETWORKS: Failure = Failure::NotBuilt {
-    what: "networks",
-    feature: "cpu",
-};
-const NO_BERT: Failure = Failure::NotBuilt {
-    what: "BERT",
-    feature: "bert",
-};
+use crate::inputs::Inputs;
+use crate::sources::VectorLimits;
+use crate::values::{share, within};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
@@ -50,9 +43,15 @@ pub struct RecipeOptions {
     /// Seeds all randomness
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// A label that means aggression; repeat for several [default: found from the labels' names]
+    /// A label or a category that means aggression; repeat for several [default: found from the labels' names]
     #[arg(long, value_name = "LABEL", allow_negative_numbers = true)]
     aggressive: Vec<String>,
+    /// Say that no label means aggression, as when tweets are sorted by topic
+    #[arg(long, conflicts_with_all = ["aggressive", "precision", "threshold"])]
+    no_aggression: bool,
+    /// Go on from a model of this kind, with the same labels and categories (bigru, bert)
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["encoder", "vectors", "dim", "characters"])]
+    from: Option<PathBuf>,
     /// Choose the threshold at which this share of the flagged tweets is aggressive [default: best F1]
     #[arg(long, value_name = "SHARE", conflicts_with = "threshold", value_parser = share::<f64>)]
     precision: Option<f64>,
@@ -91,8 +90,8 @@ pub struct RecipeOptions {
     /// How many of the profilers' labels χ² keeps as inputs (bigru) [default: 3]
     #[arg(long, value_name = "N", requires = "profiler")]
     profile_features: Option<usize>,
-    /// How many networks to train, each on its own fold [default: 5 for hierarchical, 1 for bigru]
-    #[arg(long, value_name = "N", value_parser = within(1..=20))]
+    /// How many networks to train, each on its own fold; 0 leaves them out of best [default: 5 for hierarchical, 1 for bigru]
+    #[arg(long, value_name = "N", value_parser = within(0..=20))]
     networks: Option<usize>,
     /// A BERT encoder: a folder, or a Hugging Face name to download (bert, best)
     #[arg(long, value_name = "NAME")]
@@ -100,6 +99,9 @@ pub struct RecipeOptions {
     /// How many of the encoder's lowest layers stay as they are (bert) [default: 0]
     #[arg(long, value_name = "N")]
     frozen_layers: Option<usize>,
+    /// Train low-rank adapters of this rank, and leave the encoder's own weights (bert)
+    #[arg(long, value_name = "N", value_parser = within(1..=MAX_RANK))]
+    adapter_rank: Option<usize>,
     /// SentiWordNet 3.0 (hierarchical, handcrafted)
     #[arg(long, value_name = "FILE")]
     polarity: Option<PathBuf>,
@@ -115,13 +117,38 @@ pub struct RecipeOptions {
 }
 
 impl RecipeOptions {
-    /// Refuses an option that would have no effect.
-    pub fn check(&self, kind: Kind) -> Result<(), Failure> {
-        if (kind == Kind::Bert || self.encoder.is_some()) && !cfg!(feature = "bert-offline") {
-            return Err(NO_BERT);
+    /// Refuses, before any work, options that do not suit the kind, and a kind that needs a backend
+    /// which this build lacks.
+    pub fn check(&self, kind: Kind, context: &Context) -> Result<(), Failure> {
+        self.check_uses(kind)?;
+        let misuse = match (kind, self.networks) {
+            (Kind::Best, Some(1..)) => {
+                Some("best chooses how many networks; it takes only --networks 0")
+            }
+            (Kind::Best, Some(0)) if self.vectors.is_some() => {
+                Some("with --networks 0, best cannot use --vectors")
+            }
+            (Kind::Bigru | Kind::Hierarchical, Some(0)) => Some("--networks 0 is only for best"),
+            _ => None,
+        };
+        if let Some(misuse) = misuse {
+            return Err(Failure::Usage(misuse.to_owned()));
         }
+        let is_network = matches!(kind, Kind::Bigru | Kind::Hierarchical | Kind::Bert);
+        if is_network && !context.device.unwrap_or_default().is_built() {
+            let what = "backend to train networks".to_owned();
+            return Err(Failure::NotBuilt {
+                what,
+                feature: "cpu",
+            });
+        }
+        Ok(())
+    }
+
+    /// Refuses an option that would have no effect.
+    fn check_uses(&self, kind: Kind) -> Result<(), Failure> {
         use Kind::{Bert, Best, Bigru, Handcrafted, Hierarchical, Ngram};
-        let uses: [(&str, bool, &[Kind]); 15] = [
+        let uses: [(&str, bool, &[Kind]); 17] = [
             (
                 "--paper",
                 self.paper,
@@ -142,6 +169,8 @@ impl RecipeOptions {
                 self.dim.is_some(),
                 &[Bigru, Hierarchical, Handcrafted],
             ),
+            ("--from", self.from.is_some(), &[Bigru, Bert]),
+            ("--adapter-rank", self.adapter_rank.is_some(), &[Bert]),
             ("--characters", self.characters, &[Bigru]),
             ("--encoder", self.encoder.is_some(), &[Bert, Best]),
             ("--frozen-layers", self.frozen_layers.is_some(), &[Bert]),
@@ -151,7 +180,7 @@ impl RecipeOptions {
             (
                 "--networks",
                 self.networks.is_some(),
-                &[Bigru, Hierarchical],
+                &[Bigru, Hierarchical, Best],
             ),
             (
                 "--polarity",
@@ -177,57 +206,71 @@ impl RecipeOptions {
         )))
     }
 
-    /// The files that these options name.
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let single = [&self.vectors, &self.polarity, &self.emoticons];
-        single
-            .into_iter()
-            .flatten()
-            .chain(&self.profiler)
-            .chain(&self.treebank)
+    /// Adds the files that these options make it read.
+    pub fn add_inputs(&self, kind: Kind, inputs: Inputs) -> Inputs {
+        let single = [&self.vectors, &self.polarity, &self.emoticons, &self.from];
+        let inputs = inputs
+            .and(single.into_iter().flatten())
+            .and(&self.profiler)
+            .and(&self.treebank);
+        let default = (kind == Kind::Bert).then(|| Source::Hub(FEED_ENCODER.to_owned()));
+        self.encoder()
+            .or(default)
+            .iter()
+            .fold(inputs, Inputs::and_encoder)
+    }
+
+    /// Whether no option says or implies that some labels mean aggression, or that none does.
+    pub fn is_silent_on_aggression(&self) -> bool {
+        self.aggressive.is_empty() && !self.no_aggression && self.threshold().is_none()
     }
 
     /// Reads the resources, and runs `job` on the builder.
-    pub fn run(&self, kind: Kind, context: &Context, job: impl Job) -> Result<(), Failure> {
+    pub fn run(
+        &self,
+        kind: Kind,
+        corpus: &Corpus,
+        context: &Context,
+        job: impl Job,
+    ) -> Result<(), Failure> {
         let progress = &context.reporter.progress();
-        #[cfg(feature = "neural")]
-        let device = context.device.map(Into::into).unwrap_or_default();
         match kind {
-            Kind::Ngram => job.run(self.shared(self.start(NgramConfig::paper), progress)),
-            Kind::Handcrafted => job.run(self.shared(self.handcrafted(progress)?, progress)),
-            #[cfg(feature = "neural")]
-            Kind::Best => job.run(self.shared(self.best(device, progress)?, progress)),
-            #[cfg(feature = "neural")]
-            Kind::Bigru => job.run(self.shared(self.bigru(progress)?.device(device), progress)),
-            #[cfg(feature = "neural")]
-            Kind::Hierarchical => {
-                job.run(self.shared(self.hierarchical(progress)?.device(device), progress))
-            }
-            #[cfg(feature = "bert-offline")]
-            Kind::Bert => job.run(self.shared(self.bert().device(device), progress)),
-            #[cfg(not(feature = "neural"))]
-            Kind::Best => job.run(self.shared(self.best()?, progress)),
-            #[cfg(not(feature = "neural"))]
-            Kind::Bigru | Kind::Hierarchical => Err(NO_NETWORKS),
-            #[cfg(not(feature = "bert-offline"))]
-            Kind::Bert => Err(NO_BERT),
+            Kind::Ngram => job.run(self.shared(self.start(NgramConfig::paper), context)?),
+            Kind::Handcrafted => job.run(self.shared(self.handcrafted(progress)?, context)?),
+            Kind::Best => job.run(self.shared(self.best(corpus, context)?, context)?),
+            Kind::Bigru => job.run(self.shared(self.bigru(progress)?, context)?),
+            Kind::Hierarchical => job.run(self.shared(self.hierarchical(progress)?, context)?),
+            Kind::Bert => job.run(self.shared(self.bert(), context)?),
         }
     }
 
-    fn shared<R: Recipe>(&self, config: Config<R>, progress: &Progress) -> Config<R> {
-        let threshold = self
-            .precision
-            .map(Threshold::Precision)
-            .or(self.threshold.map(Threshold::Fixed));
-        let config = config
+    fn shared<R: Recipe>(
+        &self,
+        config: Config<R>,
+        context: &Context,
+    ) -> Result<Config<R>, Failure> {
+        let mut config = config
             .seed(self.seed)
-            .threshold(threshold.unwrap_or_default())
-            .progress(progress.clone());
-        let config = if self.keep_disguises {
-            config.unmask(false)
-        } else {
-            config
-        };
-        self.aggressive.iter().fold(config, Config::aggressive)
+            .device(context.device.unwrap_or_default())
+            .threshold(self.threshold().unwrap_or_default())
+            .progress(context.reporter.progress());
+        if self.keep_disguises {
+            config = config.unmask(false);
+        }
+        if self.no_aggression {
+            config = config.no_aggression();
+        }
+        if let Some(path) = &self.from {
+            config = config.start_from(Model::load(path)?);
+        }
+        Ok(self.aggressive.iter().fold(config, Config::aggressive))
+    }
+
+    fn threshold(&self) -> Option<Threshold> {
+        (self.precision.map(Threshold::Precision)).or(self.threshold.map(Threshold::Fixed))
+    }
+
+    fn encoder(&self) -> Option<Source> {
+        self.encoder.as_deref().map(Source::parse)
     }
 }

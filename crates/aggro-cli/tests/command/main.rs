@@ -1,7 +1,9 @@
 //! The `aggro` command, run as a user runs it.
 
+mod categories;
 mod errors;
 mod moderation;
+mod outputs;
 mod pan;
 mod predict;
 mod resuming;

@@ -33,14 +33,14 @@ fn every_kind_trains_alike_on_one_and_two_threads_and_then_predicts() {
             .run(&format!("predict {data} --model 1.aggro"))
             .json_lines();
         assert_eq!(answers.len(), records, "{kind}");
-        assert_eq!(
-            folder.run("inspect 1.aggro --json").json()["details"]["settings"]["seed"],
-            5
-        );
+        folder.run(&format!(
+            "train {kind} {data}{options} --seed 6 --out 2.aggro"
+        ));
+        let reseeded = folder.run(&format!("predict {data} --model 2.aggro"));
+        assert_ne!(reseeded.json_lines(), answers, "{kind}");
     }
 }
 
-#[cfg(feature = "bert-offline")]
 #[test]
 fn an_encoder_in_a_folder_is_fine_tuned_and_then_not_needed() {
     let folder = Folder::with_pan();
@@ -54,7 +54,12 @@ fn an_encoder_in_a_folder_is_fine_tuned_and_then_not_needed() {
         .says(&["needs an encoder"]);
     folder.run("train bert pan --encoder tiny --epochs 1 --frozen-layers 1 --out feeds.aggro");
     folder.run("train best tweets.tsv --encoder tiny --epochs 1 --out tweets.aggro");
+    folder.run("train bert tweets.tsv --encoder tiny --epochs 1 --adapter-rank 2 --out a.aggro");
     fs::remove_dir_all(folder.path("tiny")).unwrap();
+    assert_eq!(
+        folder.run("inspect a.aggro --json").json()["details"]["settings"]["adapter_rank"],
+        2
+    );
     assert_eq!(
         folder.run("inspect feeds.aggro --json").json()["details"]["networks"],
         5

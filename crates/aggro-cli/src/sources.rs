@@ -1,0 +1,135 @@
+//! The arguments that several commands take to name what they read.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use aggro_profile::{
+    Corpus, Detector, Error, ErrorKind, Model, Profiler, Progress, Vectors, embeddings,
+};
+use clap::Args;
+
+use crate::context::{Context, is_stdin};
+use crate::failure::Failure;
+use crate::inputs::Inputs;
+use crate::values::share;
+
+#[derive(Debug, Args)]
+pub struct LabelledData {
+    /// CSV, TSV or JSON Lines; a text file with --labels; or a PAN folder
+    data: PathBuf,
+    /// A label for each line of a text file, or a PAN folder's truth file [default: truth.txt]
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+}
+
+impl LabelledData {
+    pub fn inputs(&self) -> Inputs {
+        // A truth file is also looked for in its PAN folder.
+        let in_folder = self.labels.as_ref().map(|labels| self.data.join(labels));
+        Inputs::of(
+            [&self.data]
+                .into_iter()
+                .chain(&self.labels)
+                .chain(&in_folder),
+        )
+    }
+
+    pub fn read(&self, context: &Context) -> Result<Corpus, Failure> {
+        if is_stdin(&self.data) {
+            return Err(Failure::Usage("labelled data must be in a file; only `predict` and `vectors train` read standard input".to_owned()));
+        }
+        let mut options = context.reading.clone();
+        options.labels = self.labels.clone();
+        let corpus = options.read(&self.data)?;
+        context.reporter.notes(corpus.notices());
+        Ok(corpus)
+    }
+
+    /// Names the file in an error about its labels.
+    pub fn blame(&self, cause: Error) -> Failure {
+        let path = match (&cause, cause.kind()) {
+            (Error::TooManyLabels(_), _)
+            | (_, ErrorKind::TooFewExamples | ErrorKind::AggressiveLabels) => {
+                self.labels.as_ref().unwrap_or(&self.data).clone()
+            }
+            (_, ErrorKind::TooLong) => self.data.clone(),
+            _ => return cause.into(),
+        };
+        Failure::Data { path, cause }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct ChosenModel {
+    /// A model file [default: the embedded Spanish detector]
+    #[arg(long, value_name = "MODEL")]
+    pub model: Option<PathBuf>,
+    /// A profiler abstains on feeds with fewer tokens than this [default: see `aggro inspect`]
+    #[arg(long, value_name = "N", requires = "model")]
+    min_tokens: Option<usize>,
+    /// A detector flags tweets from this probability upwards [default: see `aggro inspect`]
+    #[arg(long, value_name = "PROBABILITY", value_parser = share::<f32>)]
+    threshold: Option<f32>,
+}
+
+impl ChosenModel {
+    pub fn load(&self, context: &Context) -> Result<Model, Failure> {
+        let mut model = load_model(self.model.as_deref())?;
+        if let Some(device) = context.device {
+            model = model.on(device)?;
+        }
+        if let Some(threshold) = self.threshold {
+            let detector =
+                Detector::try_from(model).and_then(|detector| detector.with_threshold(threshold));
+            model = detector
+                .map_err(|cause| Failure::Usage(format!("cannot use --threshold: {cause}")))?
+                .into();
+        }
+        let Some(min_tokens) = self.min_tokens else {
+            return Ok(model);
+        };
+        let profiler = Profiler::try_from(model)
+            .map_err(|cause| Failure::Usage(format!("cannot use --min-tokens: {cause}")))?;
+        Ok(profiler.with_min_tokens(min_tokens).into())
+    }
+}
+
+pub fn load_model(path: Option<&Path>) -> Result<Model, Failure> {
+    match path {
+        Some(path) => Ok(Model::load(path)?),
+        #[cfg(feature = "starter")]
+        None => Ok(Detector::spanish().into()),
+        #[cfg(not(feature = "starter"))]
+        None => Err(Failure::NotBuilt {
+            what: "embedded model".to_owned(),
+            feature: "starter",
+        }),
+    }
+}
+
+/// How much to read of the file that the argument `vectors` names.
+#[derive(Debug, Args)]
+pub struct VectorLimits {
+    /// Read only this many words from the top of the vector file
+    #[arg(long, value_name = "N", default_value = "200000", requires = "vectors")]
+    max_words: NonZeroUsize,
+    /// Leave out a fastText .bin's subword table, which can take gigabytes
+    #[arg(long, requires = "vectors")]
+    no_subwords: bool,
+}
+
+impl VectorLimits {
+    pub fn read(&self, path: &Path, progress: &Progress) -> Result<Vectors, Failure> {
+        let mut options = embeddings::ReadOptions::default();
+        options.limit = Some(self.max_words.get());
+        options.subwords = !self.no_subwords;
+        let vectors = options.read(path, progress)?;
+        if Some(vectors.len()) == options.limit {
+            let (path, words) = (path.display(), vectors.len());
+            progress.notice(&format!(
+                "{path}: read the first {words} words; --max-words sets how many"
+            ));
+        }
+        Ok(vectors)
+    }
+}
