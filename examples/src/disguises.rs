@@ -25,8 +25,6 @@ pub enum Disguise {
     NoAccents,
     /// `🅟🅤🅣🅐`
     Enclosed,
-    /// `pu-ta`
-    Syllables,
     /// `#puta`
     Hashtag,
     /// Any of the others, chosen for each word.
@@ -35,7 +33,7 @@ pub enum Disguise {
 
 impl Disguise {
     /// Every one, the mixture last.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 9] = [
         Self::Stretched,
         Self::Digits,
         Self::LookAlikes,
@@ -43,7 +41,6 @@ impl Disguise {
         Self::Masked,
         Self::NoAccents,
         Self::Enclosed,
-        Self::Syllables,
         Self::Hashtag,
         Self::Mixed,
     ];
@@ -99,14 +96,6 @@ impl Disguise {
                 "🅐🅑🅒🅓🅔🅕🅖🅗🅘🅙🅚🅛🅜🅝🅞🅟🅠🅡🅢🅣🅤🅥🅦🅧🅨🅩",
                 1.0,
             ),
-            Self::Syllables => {
-                let is_vowel = |letter: char| "aeiouáéíóúAEIOUÁÉÍÓÚ".contains(letter);
-                for at in (2..letters.len().saturating_sub(1)).rev() {
-                    if !is_vowel(letters[at]) && is_vowel(letters[at + 1]) {
-                        letters.insert(at, '-');
-                    }
-                }
-            }
             Self::Hashtag => letters.insert(0, '#'),
             Self::Mixed => {
                 return Self::ALL[random.random_range(0..Self::ALL.len() - 1)]
