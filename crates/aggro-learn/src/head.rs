@@ -100,29 +100,37 @@ impl Head {
     /// likeliest aggressive category, so that a rare one is not drowned by the rest.
     pub fn probabilities(&self, scores: &Scores) -> Scores {
         let (outputs, mut rows) = (self.outputs(), self.calibration.apply(scores));
-        let (classes, categories) = self.aggressive.split_at(self.aggressive_classes().len());
+        let categories = &self.aggressive[self.aggressive_classes().len()..];
         for row in rows.rows_mut() {
             outputs.to_probabilities(row);
-            let aggression = self.aggression(row);
-            let least = categories
-                .iter()
-                .map(|&output| row[output])
-                .fold(0.0, f32::max);
-            if least > aggression {
-                let likeliest = classes.iter().max_by(|&&a, &&b| row[a].total_cmp(&row[b]));
-                let kept = (1.0 - least) / (1.0 - aggression);
-                row[..outputs.classes]
-                    .iter_mut()
-                    .for_each(|share| *share *= kept);
-                row[*likeliest.unwrap_or(&0)] += 1.0 - kept;
-                // Rounding may leave the sum a hair short.
-                let raised = self.aggression(row);
+            self.raise_aggression(
+                row,
                 categories
                     .iter()
-                    .for_each(|&output| row[output] = row[output].min(raised));
-            }
+                    .map(|&output| row[output])
+                    .fold(0.0, f32::max),
+            );
+            // Rounding may leave the sum a hair short.
+            let aggression = self.aggression(row);
+            categories
+                .iter()
+                .for_each(|&output| row[output] = row[output].min(aggression));
         }
         rows
+    }
+
+    /// Makes the probability of aggression at least `least`, through the likeliest such class.
+    pub fn raise_aggression(&self, probabilities: &mut [f32], least: f32) {
+        let aggression = self.aggression(probabilities);
+        let classes = self.aggressive_classes().iter();
+        let likeliest = classes.max_by(|&&a, &&b| probabilities[a].total_cmp(&probabilities[b]));
+        if let Some(&likeliest) = likeliest.filter(|_| least > aggression) {
+            let kept = (1.0 - least) / (1.0 - aggression);
+            probabilities[..self.outputs().classes]
+                .iter_mut()
+                .for_each(|share| *share *= kept);
+            probabilities[likeliest] += 1.0 - kept;
+        }
     }
 
     /// The sum of the aggressive classes' `probabilities`.

@@ -97,6 +97,9 @@ pub enum Error {
         /// The model's categories.
         known: Vec<String>,
     },
+    /// A rule has nothing to match.
+    #[error("the phrase {0:?} holds no word or emoji, so it could never match; remove it")]
+    EmptyPhrase(String),
     /// The data to score has labels that the model was not trained on.
     #[error(
         "the data has labels that the model does not know: {}; the model's labels are {}; rename \
@@ -221,6 +224,7 @@ impl Error {
                 ..
             })) => ErrorKind::Io,
             Self::Mismatch(_)
+            | Self::EmptyPhrase(_)
             | Self::UnknownCategory { .. }
             | Self::Vectors(aggro_embeddings::Error::Setting { .. }) => ErrorKind::InvalidSetting,
             Self::TooManyLabels(_) | Self::Corpus(_) | Self::Vectors(_) | Self::Linguistics(_) => {
@@ -279,13 +283,24 @@ convert! {
         _ => Training,
     }
     aggro_bert {
-        unwrap [Training]
+        unwrap [Training, Pretrained]
         NoEncoder => InvalidSetting,
-        NoFolder(_) | Read { .. } => Io,
-        HubNotBuilt(_) => Unavailable,
-        Download { .. } => Download,
         TooLong { .. } => TooLong,
         _ => InvalidModel,
+    }
+}
+
+impl From<aggro_pretrained::Error> for Error {
+    fn from(error: aggro_pretrained::Error) -> Self {
+        use aggro_pretrained::ErrorKind as Theirs;
+        let kind = match error.kind() {
+            Theirs::Cancelled => return aggro_progress::Cancelled.into(),
+            Theirs::Io => ErrorKind::Io,
+            Theirs::NotBuilt => ErrorKind::Unavailable,
+            Theirs::Download => ErrorKind::Download,
+            _ => ErrorKind::InvalidModel,
+        };
+        Self::other(kind, error)
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! # Detecting
 //!
-//! A Spanish detector is embedded, so this needs no file and no network:
+//! A detector of Spanish and English is embedded, so this needs no file and no network:
 //!
 //! ```
 //! # #[cfg(feature = "starter")] {
@@ -77,9 +77,8 @@
 //! | `starter` | on | `Detector::spanish` |
 //! | `cpu` | off | Training the networks, on burn, which takes minutes to build |
 //! | `ndarray`, `wgpu` | off | The same on burn's ndarray backend, or on a GPU |
-//! | `download` | off | Encoders from Hugging Face |
-//! | `bert` | off | `bert-offline` and `download` |
-//! | `bert-offline` | off | `cpu`, and encoders that come as PyTorch files |
+//! | `download` | off | `Detector::large`, and encoders from Hugging Face |
+//! | `bert`, `bert-offline` | off | `cpu`, with and without `download` |
 //!
 //! Every kind of model scores in every build, and no feature changes what a recipe trains.
 
@@ -89,6 +88,7 @@ mod explanation;
 mod kinds;
 mod model;
 mod modules;
+mod ready;
 mod training;
 
 pub use aggro_corpus::{Corpus, Feed, Feeds, ReadOptions, Record, Tweets};
@@ -107,7 +107,7 @@ pub use kinds::{
 };
 pub use model::{
     Answer, DEFAULT_MIN_TOKENS, Detector, Kind, MAX_FEED_BYTES, MAX_LABELS, MAX_TWEET_BYTES,
-    Metadata, Model, Prediction, Profile, Profiler, Role, Summary, Verdict,
+    Metadata, Model, Prediction, Profile, Profiler, Role, Rule, Summary, Verdict,
 };
 pub use modules::*;
 pub use training::{Config, Labelled, Recipe};

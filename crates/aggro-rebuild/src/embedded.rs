@@ -76,6 +76,7 @@ impl Distil {
             .progress(progress());
         Ok(config
             .fit(&table::tweets(&table::read(&self.table)?))?
+            .with_language_check(true)
             .save(&self.out)?)
     }
 }

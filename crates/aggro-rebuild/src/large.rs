@@ -47,7 +47,9 @@ impl Teach {
         if let Some(path) = &self.from {
             config = config.start_from(Model::load(path)?);
         }
-        let detector = config.fit(&table::tweets(&table::read(&self.table)?))?;
+        let detector = config
+            .fit(&table::tweets(&table::read(&self.table)?))?
+            .with_language_check(true);
         detector.save(&self.out)?;
         Ok(detector
             .as_model()

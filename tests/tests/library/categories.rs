@@ -107,7 +107,7 @@ fn cross_validation_and_the_report_show_them() {
         .report(&tweets)
         .unwrap()
         .to_html();
-    assert!(page.contains("By category") && page.contains("<th>profanity"));
+    assert!(page.contains("By category") && page.contains("profanity"));
 }
 
 #[test]

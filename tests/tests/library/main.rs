@@ -13,6 +13,7 @@ mod models;
 mod moderation;
 mod profiles;
 mod resuming;
+mod rules;
 mod training;
 
 use std::fmt::Debug;

@@ -77,7 +77,7 @@ fn thresholds_that_make_no_sense_are_refused() {
     );
     assert_refused(
         config(Threshold::Fixed(0.7)).fit(&two_moods("a", "b")),
-        &["--aggressive"],
+        &["name those that do"],
     );
     for threshold in [0.0, 1.5, f32::NAN] {
         assert_refused(

@@ -45,7 +45,7 @@ fn the_bigru_refuses_feeds_and_other_profilers_with_the_cure() {
     );
     let config =
         BiGruConfig::new().profiler(Profiler::load(fixture("hierarchical.aggro")).unwrap());
-    assert_refused(config.fit(&two_moods("1", "0")), &["aggro train ngram"]);
+    assert_refused(config.fit(&two_moods("1", "0")), &["the kind `ngram`"]);
 }
 
 #[test]

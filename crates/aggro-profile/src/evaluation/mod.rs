@@ -282,6 +282,8 @@ mod tests {
                 probabilities,
                 class,
                 abstained,
+                is_foreign: false,
+                rule: None,
             }
         };
         let predictions = [

@@ -3,7 +3,7 @@
 mod omission;
 
 use aggro_corpus::Record;
-use aggro_learn::Evidence;
+use aggro_learn::{Evidence, Scores, sigmoid};
 use aggro_text::{Document, has_content};
 
 pub use omission::Span;
@@ -57,33 +57,60 @@ impl Model {
             .unmasker
             .as_ref()
             .map_or(text.into(), |unmasker| unmasker.unmask(text));
-        let mut weighed = omission::weigh_tokens(&plain, &|rests| self.log_odds(rests, &classes));
-        let heaviest = weighed.iter().map(|part| part.1).fold(0.0, f32::max);
-        weighed.retain(|part| part.1 >= LEAST_WEIGHT.max(heaviest * LEAST_SHARE));
+        let deciding =
+            Parts::of([Document::Tweet(&plain)], &self.head).deciding(&self.engine, &self.head);
+        let deciding = deciding.tweets().next().unwrap_or_default();
+        let offset = deciding.as_ptr().addr() - plain.as_ptr().addr();
+        let mut weighed = omission::weigh_tokens(deciding, &|rests| self.log_odds(rests, &classes));
+        weighed
+            .iter_mut()
+            .for_each(|(part, _)| *part = part.start + offset..part.end + offset);
+        let heaviest = weighed.iter().map(|part| part.1[0]).fold(0.0, f32::max);
+        weighed.retain(|part| part.1[0] >= LEAST_WEIGHT.max(heaviest * LEAST_SHARE));
         if let Some(unmasker) = &self.unmasker {
             unmasker.trace(text, weighed.iter_mut().map(|part| &mut part.0));
         }
         weighed.dedup_by(|next, last| {
             let overlaps = next.0.start < last.0.end;
             if overlaps {
-                *last = (last.0.start..next.0.end, last.1 + next.1);
+                last.0.end = next.0.end;
+                last.1
+                    .iter_mut()
+                    .zip(&next.1)
+                    .for_each(|(sum, fall)| *sum += fall);
             }
             overlaps
         });
-        let span = |(bytes, weight): (std::ops::Range<usize>, f32)| Span {
+        let span = |(bytes, falls): (std::ops::Range<usize>, Vec<f32>)| Span {
             text: text[bytes.clone()].to_owned(),
             bytes,
-            weight,
+            weight: falls[0],
+            category: self.raised_category(&falls[1..]),
         };
         weighed.into_iter().map(span).collect()
     }
 
-    /// Of `classes` together against the rest, for documents that are unmasked already.
-    fn log_odds(&self, documents: &[Document<'_>], classes: &[usize]) -> Vec<f32> {
+    /// The aggressive category whose probability `falls` most, if any does.
+    fn raised_category(&self, falls: &[f32]) -> Option<String> {
+        let categories = self.labels.categories.iter().zip(falls).enumerate();
+        let raised = categories.filter(|&(place, (_, &fall))| {
+            fall > 0.0 && self.head.is_aggressive(self.labels.len() + place)
+        });
+        let (_, (name, _)) = raised.max_by(|a, b| a.1.1.total_cmp(b.1.1))?;
+        Some(name.clone())
+    }
+
+    /// Of `classes` together against the rest, then each category's probability, for documents that
+    /// are unmasked already.
+    fn log_odds(&self, documents: &[Document<'_>], classes: &[usize]) -> Scores {
         let scores = self.head.calibration.apply(&self.scores(documents));
-        scores
-            .rows()
-            .map(|row| log_odds(&row[..self.labels.len()], classes))
-            .collect()
+        let row = |row: &[f32]| -> Vec<f32> {
+            let (of_classes, of_categories) = row.split_at(self.labels.len());
+            let categories = of_categories.iter().copied().map(sigmoid);
+            std::iter::once(log_odds(of_classes, classes))
+                .chain(categories)
+                .collect()
+        };
+        Scores::from_rows(1 + self.labels.categories.len(), scores.rows().map(row))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aggro_learn::Evidence;
+use aggro_learn::{Evidence, Scores};
 use aggro_text::{Document, Tokenizer};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,9 @@ pub struct Span {
     pub text: String,
     /// How far the log-odds fall without it.
     pub weight: f32,
+    /// The kind of aggression whose probability falls most without it, if the detector has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
 }
 
 impl Span {
@@ -43,11 +46,11 @@ impl Span {
     }
 }
 
-/// The log-odds of what is to be explained, for each of some documents.
-pub(crate) type Scorer<'a> = &'a dyn Fn(&[Document<'_>]) -> Vec<f32>;
+/// A row for each of some documents: the log-odds of what is to be explained, then anything else.
+pub(crate) type Scorer<'a> = &'a dyn Fn(&[Document<'_>]) -> Scores;
 
-/// The tokens of a tweet, in order, each with how far the log-odds fall without it.
-pub(crate) fn weigh_tokens(text: &str, score: Scorer<'_>) -> Vec<(Range<usize>, f32)> {
+/// The tokens of a tweet, in order, each with how far each score falls without it.
+pub(crate) fn weigh_tokens(text: &str, score: Scorer<'_>) -> Vec<(Range<usize>, Vec<f32>)> {
     let tokens = Tokenizer::Tweet.tokenize(text);
     let mut spans: Vec<Range<usize>> = tokens.iter().map(|token| token.span).collect();
     // One character may stand for several tokens.
@@ -79,16 +82,22 @@ pub(crate) fn explain(document: Document<'_>, limit: usize, score: Scorer<'_>) -
         )
     };
     match document {
-        Document::Tweet(text) => Evidence::heaviest(weigh_tokens(text, score), limit, |part| {
-            name(
-                if text[part.clone()].contains(' ') {
-                    "words"
-                } else {
-                    "word"
-                },
-                &text[part],
-            )
-        }),
+        Document::Tweet(text) => Evidence::heaviest(
+            weigh_tokens(text, score)
+                .into_iter()
+                .map(|(part, falls)| (part, falls[0])),
+            limit,
+            |part| {
+                name(
+                    if text[part.clone()].contains(' ') {
+                        "words"
+                    } else {
+                        "word"
+                    },
+                    &text[part],
+                )
+            },
+        ),
         Document::Feed(tweets) => {
             let parts: Vec<_> = runs(tweets).collect();
             let without =
@@ -100,10 +109,14 @@ pub(crate) fn explain(document: Document<'_>, limit: usize, score: Scorer<'_>) -
                 |rest| Document::Feed(rest),
                 score,
             );
-            Evidence::heaviest(parts.iter().zip(weights), limit, |part| match part.len() {
-                1 => name("tweet", &tweets[part.start]),
-                count => name(&format!("{count} tweets from"), &tweets[part.start]),
-            })
+            Evidence::heaviest(
+                parts.iter().zip(weights.iter().map(|falls| falls[0])),
+                limit,
+                |part| match part.len() {
+                    1 => name("tweet", &tweets[part.start]),
+                    count => name(&format!("{count} tweets from"), &tweets[part.start]),
+                },
+            )
         }
     }
 }
@@ -114,15 +127,22 @@ fn falls<T>(
     without: impl Fn(&Range<usize>) -> T,
     as_document: impl Fn(&T) -> Document<'_>,
     score: Scorer<'_>,
-) -> Vec<f32> {
-    let with_all = score(&[whole])[0];
-    let scores = parts
-        .chunks(1 + BATCH_BYTES / whole.bytes().max(1))
-        .flat_map(|parts| {
-            let rests: Vec<T> = parts.iter().map(&without).collect();
-            score(&rests.iter().map(&as_document).collect::<Vec<_>>())
-        });
-    scores.map(|with_rest| with_all - with_rest).collect()
+) -> Vec<Vec<f32>> {
+    let with_all = score(&[whole]);
+    let mut falls = Vec::new();
+    for parts in parts.chunks(1 + BATCH_BYTES / whole.bytes().max(1)) {
+        let rests: Vec<T> = parts.iter().map(&without).collect();
+        for with_rest in score(&rests.iter().map(&as_document).collect::<Vec<_>>()).rows() {
+            falls.push(
+                with_all[0]
+                    .iter()
+                    .zip(with_rest)
+                    .map(|(all, rest)| all - rest)
+                    .collect(),
+            );
+        }
+    }
+    falls
 }
 
 fn runs<T>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
@@ -136,13 +156,15 @@ fn runs<T>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
 mod tests {
     use super::*;
 
-    fn finds_insult(documents: &[Document<'_>]) -> Vec<f32> {
+    fn finds_insult(documents: &[Document<'_>]) -> Scores {
         let found =
             |document: &Document<'_>| document.tweets().any(|tweet| tweet.contains("idiota"));
-        documents
-            .iter()
-            .map(|document| 2.0 * f32::from(found(document)))
-            .collect()
+        Scores::from_rows(
+            1,
+            documents
+                .iter()
+                .map(|document| [2.0 * f32::from(found(document))]),
+        )
     }
 
     #[test]

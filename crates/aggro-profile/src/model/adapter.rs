@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use aggro_bert::{Adapter, Encoder, Source};
+use aggro_bert::{Adapter, Encoder, Files, Source};
 use aggro_progress::Progress;
 
 use super::{Engine, Model};
@@ -29,11 +29,15 @@ impl Model {
     /// The model whose [saved adapter](Self::save_adapter) these bytes are, given the very encoder
     /// that it was trained on. It needs no backend.
     pub fn from_adapter(bytes: &[u8], encoder: &Source, progress: &Progress) -> Result<Self> {
+        Self::from_adapter_on(bytes, &Files::open(encoder, progress)?)
+    }
+
+    pub(crate) fn from_adapter_on(bytes: &[u8], encoder: &Files) -> Result<Self> {
         aggro_store::read_with(bytes, |from| {
             let adapter: Adapter = from.part("adapter")?;
             let tuned = FineTuned {
                 folds_text: from.value("folds_text")?,
-                model: adapter.apply(&Encoder::load(encoder, progress)?)?,
+                model: adapter.apply(&Encoder::read(encoder)?)?,
             };
             Ok(Self::restore_around(Engine::new(tuned), from)?)
         })

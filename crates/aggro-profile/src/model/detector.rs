@@ -9,8 +9,9 @@ use aggro_neural::Device;
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 
+use super::Rules;
 use crate::training::aggressive_outputs;
-use crate::{Error, Evaluation, Model, Result, Role, Span, Threshold, Verdict};
+use crate::{Error, Evaluation, Model, Result, Role, Rule, Span, Threshold, Verdict};
 
 /// Tells whether a tweet is aggressive, or gives it any other labels that it was trained on.
 ///
@@ -19,23 +20,6 @@ use crate::{Error, Evaluation, Model, Result, Role, Span, Threshold, Verdict};
 pub struct Detector(pub(crate) Model);
 
 impl Detector {
-    /// The embedded Spanish detector, with the labels `aggressive` and `not-aggressive`. It needs
-    /// no file and no network, and is unpacked once.
-    ///
-    /// ```
-    /// let detector = aggro_profile::Detector::spanish();
-    /// assert!(detector.detect("cállate, pinche idiota").is_aggressive());
-    /// assert!(!detector.detect("qué rico quedó el pozole").is_aggressive());
-    /// ```
-    #[cfg(feature = "starter")]
-    pub fn spanish() -> Self {
-        static SPANISH: std::sync::LazyLock<Detector> = std::sync::LazyLock::new(|| {
-            aggro_store::from_bytes(include_bytes!("../../models/spanish.aggro"))
-                .expect("the embedded model is a detector in this release's format")
-        });
-        SPANISH.clone()
-    }
-
     /// Loads a model of any kind that was trained on tweets.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ok(aggro_store::load(path)?)
@@ -128,6 +112,58 @@ impl Detector {
             })?;
         Arc::make_mut(&mut self.0.head).category_thresholds[place] = threshold;
         Ok(self)
+    }
+
+    /// The same detector, for which `phrases` alone make no text aggressive. Abuse around them still
+    /// counts. They match whole words, through any disguise that it can read.
+    ///
+    /// ```
+    /// # #[cfg(feature = "starter")] {
+    /// let detector = aggro_profile::Detector::spanish().allowing(["pinche gringo"])?;
+    /// assert!(!detector.detect("hoy comemos en Pinche Gringo").is_aggressive());
+    /// assert!(detector.detect("eres un imbécil, pinche gringo").is_aggressive());
+    /// # }
+    /// # Ok::<(), aggro_profile::Error>(())
+    /// ```
+    pub fn allowing(self, phrases: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+        let added = phrases
+            .into_iter()
+            .map(|phrase| Rule::Allowed(phrase.into()));
+        let rules: Vec<_> = self.rules().iter().cloned().chain(added).collect();
+        self.with_rules(rules)
+    }
+
+    /// The same detector, for which any text with one of `phrases` is aggressive, unless that lies
+    /// within a longer allowed one.
+    pub fn denying(self, phrases: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+        let added = phrases
+            .into_iter()
+            .map(|phrase| Rule::Denied(phrase.into()));
+        let rules: Vec<_> = self.rules().iter().cloned().chain(added).collect();
+        self.with_rules(rules)
+    }
+
+    /// The phrases that it allows and denies, which its file keeps.
+    pub fn rules(&self) -> &[Rule] {
+        self.0.rules()
+    }
+
+    /// The same detector with these rules in place of its own. Of two for one phrase, the later
+    /// stands.
+    pub fn with_rules(mut self, rules: impl IntoIterator<Item = Rule>) -> Result<Self> {
+        self.0.require_aggressive()?;
+        let rules = Rules::new(rules.into_iter().collect(), self.0.unmasker.as_deref())?;
+        self.0.rules = (!rules.rules.is_empty()).then(|| Arc::new(rules));
+        Ok(self)
+    }
+
+    /// The same detector, which [marks](crate::Prediction::is_foreign) text in a script or language
+    /// that its training did not have, or does not. The ready detectors do. It goes by the words
+    /// that the detector unmasks to, so it suits one that learned from much text.
+    #[must_use]
+    pub fn with_language_check(mut self, checks: bool) -> Self {
+        self.0.checks_language = checks;
+        self
     }
 
     /// Its labels, sorted.

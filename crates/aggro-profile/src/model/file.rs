@@ -6,7 +6,7 @@ use aggro_learn::Head;
 use aggro_store::{Error, Reader, Stored, Writer};
 use aggro_text::Unmasker;
 
-use super::{Engine, Kind, Labels, Metadata, Model, Role};
+use super::{Engine, Kind, Labels, Metadata, Model, Role, Rules};
 
 impl Stored for Model {
     fn store(&self, out: &mut Writer) {
@@ -40,13 +40,19 @@ impl Model {
         }
         out.value("calibration", &self.head.calibration);
         out.value("threshold", &self.head.threshold);
+        if let Some(rules) = &self.rules {
+            out.value("rules", &rules.rules);
+        }
+        if self.checks_language {
+            out.value("checks_language", &true);
+        }
         if *self.metadata != Metadata::default() {
             out.value("metadata", &*self.metadata);
         }
     }
 
     pub(super) fn restore_around(engine: Engine, from: &Reader<'_>) -> Result<Self, Error> {
-        let model = Self {
+        let mut model = Self {
             role: role(from)?,
             labels: Arc::new(Labels {
                 names: from.value("labels.names")?,
@@ -65,7 +71,13 @@ impl Model {
                 false => None,
             },
             metadata: Arc::new(from.optional("metadata")?.unwrap_or_default()),
+            rules: None,
+            checks_language: from.optional("checks_language")?.unwrap_or(false),
         };
+        if let Some(rules) = from.optional("rules")? {
+            let rules = Rules::new(rules, model.unmasker.as_deref());
+            model.rules = Some(Arc::new(rules.map_err(|error| from.invalid(error))?));
+        }
         if !model.labels.is_consistent() {
             return Err(from.invalid("the labels are inconsistent"));
         }

@@ -10,6 +10,7 @@ mod metadata;
 mod parts;
 mod prediction;
 mod profiler;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -33,11 +34,16 @@ pub use metadata::Metadata;
 pub(crate) use parts::{Parts, log_odds, pool};
 pub use prediction::{Answer, Prediction, Profile, Verdict};
 pub use profiler::Profiler;
+pub use rules::Rule;
+pub(crate) use rules::Rules;
 
 use crate::{Error, Result};
 
 /// The fewest tokens, punctuation aside, on which a newly trained profiler names a label.
 pub const DEFAULT_MIN_TOKENS: usize = 5;
+
+/// What a foreign text's probability is raised to, as a share of the threshold, or of ½ if lower.
+const DOUBT: f32 = 0.9;
 
 /// What a model was trained to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,6 +70,8 @@ pub struct Model {
     pub(crate) engine: Engine,
     pub(crate) head: Arc<Head>,
     pub(crate) metadata: Arc<Metadata>,
+    pub(crate) rules: Option<Arc<Rules>>,
+    pub(crate) checks_language: bool,
 }
 
 /// What a model is, for a person to read.
@@ -87,6 +95,9 @@ pub struct Summary {
     /// Where it came from.
     #[serde(default)]
     pub metadata: Metadata,
+    /// The phrases that it allows and denies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
     /// Whether it reads disguised words in their usual spelling.
     pub unmasks: bool,
     /// Its settings and sizes, which differ by kind.
@@ -172,6 +183,7 @@ impl Model {
                 .zip(self.head.category_thresholds.clone())
                 .collect(),
             metadata: self.metadata().clone(),
+            rules: self.rules().to_vec(),
             unmasks: self.unmasker.is_some(),
             details: self.engine.details(),
         }
@@ -202,6 +214,10 @@ impl Model {
         Ok(())
     }
 
+    pub(crate) fn rules(&self) -> &[Rule] {
+        self.rules.as_ref().map_or(&[], |rules| &rules.rules)
+    }
+
     pub(crate) fn require_aggressive(&self) -> Result<()> {
         match self.head.aggressive[..] {
             [] => Err(Error::UnclearLabels(self.labels.names.clone())),
@@ -210,7 +226,28 @@ impl Model {
     }
 
     pub(crate) fn predict_documents(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
-        let scores = self.with_unmasked(documents, |documents| self.scores(documents));
+        self.with_unmasked(documents, |documents| {
+            let mut predictions = self.predict_plain(documents);
+            let languages = self.unmasker.as_ref().filter(|_| self.checks_language);
+            for (document, prediction) in documents.iter().zip(&mut predictions) {
+                let Document::Tweet(text) = document else {
+                    continue;
+                };
+                if let Some(rules) = &self.rules {
+                    rules.apply(self, text, prediction);
+                }
+                if languages.is_some_and(|unmasker| unmasker.is_foreign(text)) {
+                    prediction.is_foreign = true;
+                    prediction.raise_aggression(DOUBT * self.head.threshold.min(0.5));
+                }
+            }
+            predictions
+        })
+    }
+
+    /// The classifier's own answers, for documents that are unmasked already.
+    fn predict_plain(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
+        let scores = self.scores(documents);
         let predict = |(&document, probabilities): (&Document<'_>, &[f32])| {
             let probabilities = if has_text(document) {
                 probabilities.to_vec()
@@ -223,6 +260,8 @@ impl Model {
                 class: self.head.choose(&probabilities),
                 probabilities,
                 abstained: self.abstains(document),
+                is_foreign: false,
+                rule: None,
             }
         };
         documents

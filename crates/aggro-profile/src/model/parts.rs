@@ -67,6 +67,9 @@ impl<'a> Parts<'a> {
 
     /// What decides the verdict on the first document: itself, or one of its parts.
     pub fn deciding(&self, engine: &Engine, head: &Head) -> Document<'a> {
+        if let [whole] = self.documents[..] {
+            return whole;
+        }
         self.documents[pool(&self.scores(engine)[0], head).0]
     }
 }

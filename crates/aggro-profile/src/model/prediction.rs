@@ -6,7 +6,7 @@ use std::sync::Arc;
 use aggro_learn::Head;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::Labels;
+use super::{Labels, Rule};
 
 /// Any [`Model`](crate::Model)'s answer for one tweet or feed.
 ///
@@ -22,6 +22,8 @@ pub struct Prediction {
     /// The class of its label.
     pub(crate) class: usize,
     pub(crate) abstained: bool,
+    pub(crate) is_foreign: bool,
+    pub(crate) rule: Option<Rule>,
 }
 
 impl Prediction {
@@ -49,6 +51,23 @@ impl Prediction {
     /// Whether its label is one that means aggression.
     pub fn is_aggressive(&self) -> bool {
         self.head.is_aggressive(self.class)
+    }
+
+    /// Whether the text is in a script or a language that the detector cannot judge. Unless it is
+    /// flagged all the same, its probability then lies just under the threshold. It serialises as
+    /// `"foreign": true`.
+    pub fn is_foreign(&self) -> bool {
+        self.is_foreign
+    }
+
+    /// The user's rule that decided it, if one did. It serialises as `"rule": {"denied": "…"}`.
+    pub fn rule(&self) -> Option<&Rule> {
+        self.rule.as_ref()
+    }
+
+    pub(crate) fn raise_aggression(&mut self, least: f32) {
+        self.head.raise_aggression(&mut self.probabilities, least);
+        self.class = self.head.choose(&self.probabilities);
     }
 
     pub(crate) fn aggression(&self) -> f32 {
@@ -87,6 +106,12 @@ impl Serialize for Prediction {
         if self.abstained {
             map.serialize_entry("abstained", &true)?;
         }
+        if self.is_foreign {
+            map.serialize_entry("foreign", &true)?;
+        }
+        if let Some(rule) = &self.rule {
+            map.serialize_entry("rule", rule)?;
+        }
         map.end()
     }
 }
@@ -111,6 +136,12 @@ pub struct Answer {
     /// The probability of each category.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub categories: BTreeMap<String, f32>,
+    /// As [`Prediction::is_foreign`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub foreign: bool,
+    /// As [`Prediction::rule`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Rule>,
 }
 
 struct AsMap<F>(F);

@@ -243,6 +243,8 @@ impl<R: Recipe> Config<R> {
             engine,
             head: Arc::new(head),
             metadata: Arc::new(self.metadata.clone()),
+            rules: None,
+            checks_language: false,
         })
     }
 }

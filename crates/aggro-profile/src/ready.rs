@@ -1,0 +1,51 @@
+//! The two detectors that need no training.
+
+#[cfg(feature = "starter")]
+impl crate::Detector {
+    /// The embedded detector of Spanish, Mexican first, and English. Its labels are `aggressive`
+    /// and `not-aggressive`, and it has seven [categories](Self::categories). It needs no file and
+    /// no network, and is unpacked once.
+    ///
+    /// ```
+    /// let detector = aggro_profile::Detector::spanish();
+    /// assert!(detector.detect("cállate, pinche idiota").is_aggressive());
+    /// assert!(!detector.detect("qué rico quedó el pozole").is_aggressive());
+    /// ```
+    pub fn spanish() -> Self {
+        static SPANISH: std::sync::LazyLock<crate::Detector> = std::sync::LazyLock::new(|| {
+            crate::Detector::from_bytes(aggro_model_embedded::MODEL)
+                .expect("the embedded model is a detector in this release's format")
+        });
+        SPANISH.clone()
+    }
+}
+
+#[cfg(feature = "download")]
+impl crate::Detector {
+    /// The large detector, which answers as the embedded one does, more accurately and far more
+    /// slowly. It is our adapter on a public encoder of 480 MB.
+    ///
+    /// The encoder is downloaded from Hugging Face into the hub's usual cache, unless `folder` holds
+    /// its files. Either way their hashes are checked. [`save`](Self::save) the result, and any
+    /// build can load it.
+    ///
+    /// ```no_run
+    /// use aggro_profile::{Detector, Progress};
+    ///
+    /// Detector::large(None, &Progress::default())?.save("large.aggro")?;
+    /// # Ok::<(), aggro_profile::Error>(())
+    /// ```
+    pub fn large(
+        folder: Option<&std::path::Path>,
+        progress: &crate::Progress,
+    ) -> crate::Result<Self> {
+        use aggro_bert::{Files, Source};
+        use aggro_model_large::{ADAPTER, ENCODER, HASHES};
+
+        let source = folder.map_or(Source::Hub(ENCODER.into()), |folder| {
+            Source::Folder(folder.into())
+        });
+        crate::Model::from_adapter_on(ADAPTER, &Files::open(&source, progress)?.pinned(HASHES))?
+            .try_into()
+    }
+}
