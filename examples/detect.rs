@@ -1,4 +1,4 @@
-//! Judges tweets with the embedded Spanish detector.
+//! Judges tweets with the embedded detector.
 //!
 //! `cargo run --release --example detect -- "a tweet" "another"`
 
@@ -20,6 +20,9 @@ fn main() {
             verdict.label(),
             verdict.probability()
         );
+        for category in verdict.flagged_categories() {
+            println!("    {category}");
+        }
         for span in detector.spans(tweet) {
             println!("    {:+.2} {:?}", span.weight, span.text);
         }

@@ -2,7 +2,7 @@
 #![no_main]
 
 use aggro_fuzz::TWEET;
-use aggro_profile::{Detector, Feed, Model, Profiler, store};
+use aggro_profile::{Detector, Feed, Model, Profiler};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use safetensors::SafeTensors;
 use safetensors::tensor::TensorView;
@@ -73,13 +73,17 @@ fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
 });
 
 fuzz_target!(|bytes: &[u8]| {
-    let Ok(model) = store::from_bytes::<Model>(signed(bytes).as_deref().unwrap_or(bytes)) else {
+    let Ok(model) = Model::from_bytes(signed(bytes).as_deref().unwrap_or(bytes)) else {
         return;
     };
     model.summary();
     if let Ok(detector) = Detector::try_from(model.clone()) {
         detector.detect("").label();
         detector.detect(TWEET).label();
+        detector
+            .detect(&TWEET.repeat(2))
+            .flagged_categories()
+            .count();
         detector.explain(TWEET, 3);
         detector.spans("qué 1d10t4");
     }

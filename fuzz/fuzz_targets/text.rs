@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aggro_profile::Detector;
-use aggro_profile::text::{Phrases, Tokenizer, Unmasker};
+use aggro_text::{Phrases, Tokenizer, Unmasker};
 
 static DETECTOR: LazyLock<Detector> = LazyLock::new(Detector::spanish);
 static UNMASKER: LazyLock<Unmasker> =

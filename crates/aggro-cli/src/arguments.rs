@@ -4,7 +4,7 @@ use aggro_profile::corpus::{Encoding, Format};
 use aggro_profile::{Device, ReadOptions};
 use clap::{Args, Parser, Subcommand, value_parser};
 
-use crate::commands::{Cv, Eval, Inspect, Predict, Train, VectorsCommand};
+use crate::commands::{Cv, Download, Eval, Inspect, Predict, Rules, Train, VectorsCommand};
 use crate::values::{device, separator};
 
 const MAX_THREADS: i64 = 1024;
@@ -38,8 +38,12 @@ pub enum Command {
     /// Train word vectors, or look into them
     #[command(subcommand)]
     Vectors(VectorsCommand),
-    /// Show a model's kind, labels, categories, origin and settings
+    /// Show a model's kind, labels, categories, rules, origin and settings
     Inspect(Inspect),
+    /// Save a copy of a detector that allows or denies some phrases
+    Rules(Rules),
+    /// Get the large detector, which is more accurate than the embedded one and far slower
+    Download(Download),
 }
 
 #[derive(Debug, Args)]

@@ -13,10 +13,10 @@ pub fn for_error(error: &Error) -> &'static str {
         (Error::Corpus(corpus::Error::Column { .. }), _) => {
             " (--text-column, --label-column, --category-column and others name them)"
         }
-        (_, ErrorKind::Training) if error.to_string().contains("precision") => " (--precision)",
-        (_, ErrorKind::Unavailable) => {
-            " (--device; the command's features are cpu, ndarray, wgpu, and bert for the hub)"
-        }
+        (Error::Precision { .. }, _) => " (--precision)",
+        (Error::NotBuilt { .. }, _) => "",
+        (_, ErrorKind::Unavailable) => " (--device)",
+        (_, ErrorKind::Download) => " (--encoder)",
         _ => "",
     }
 }

@@ -1,27 +1,19 @@
 //! The files that a run reads, which none of its outputs may replace.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use aggro_profile::bert::Source;
+use aggro_profile::progress::CHECKPOINT_EXTENSION;
 use aggro_profile::store::check_writable;
 
 use crate::context::is_stdin;
 use crate::failure::Failure;
 use crate::interrupt;
 
-pub const CHECKPOINT_EXTENSION: &str = "aggro-checkpoint";
 /// No reader takes these from a folder, so an earlier run's result there may be replaced.
 const RESULT_EXTENSIONS: [&str; 4] = ["aggro", CHECKPOINT_EXTENSION, "html", "vec"];
-/// The variables that place Hugging Face's cache, and the way from each to it.
-const HUB_CACHES: [(&str, &str); 5] = [
-    ("HF_HUB_CACHE", ""),
-    ("HF_HOME", "hub"),
-    ("XDG_CACHE_HOME", "huggingface/hub"),
-    ("HOME", ".cache/huggingface/hub"),
-    ("USERPROFILE", ".cache/huggingface/hub"),
-];
 
 #[derive(Default)]
 pub struct Inputs(HashSet<Identity>);
@@ -55,21 +47,13 @@ impl Inputs {
     }
 
     pub fn and_encoder(self, encoder: &Source) -> Self {
-        let name = match encoder {
-            Source::Folder(folder) => return self.and([folder]),
-            Source::Hub(name) => {
-                let (model, _revision) = name.split_once('@').unwrap_or((name, ""));
-                format!("models--{}", model.replace('/', "--"))
-            }
-            _ => return self,
-        };
-        let caches = HUB_CACHES
-            .iter()
-            .filter_map(|(variable, way)| Some(Path::new(&env::var_os(variable)?).join(way)));
-        let folders = caches.flat_map(|cache| {
-            let model = cache.join(&name);
-            entries(&model.join("snapshots")).chain([model.join("refs")])
-        });
+        if let Source::Folder(folder) = encoder {
+            return self.and([folder]);
+        }
+        let folders = encoder
+            .cache_folder()
+            .into_iter()
+            .flat_map(|model| entries(&model.join("snapshots")).chain([model.join("refs")]));
         self.and(&folders.collect::<Vec<_>>())
     }
 

@@ -49,9 +49,17 @@ pub fn was_asked() -> bool {
     ASKED.load(Ordering::Relaxed)
 }
 
+/// No signal ends the process before `work` returns.
+pub fn without_exit<T>(work: impl FnOnce() -> T) -> T {
+    let _saving = SAVING.lock();
+    work()
+}
+
 /// Lets `save` finish or remove its temporary file. A pipe has none, and may block for ever.
 pub fn saving<T>(path: &Path, save: impl FnOnce() -> T) -> T {
-    let is_file = path.is_file() || !path.exists();
-    let _saving = is_file.then(|| SAVING.lock());
-    save()
+    if path.is_file() || !path.exists() {
+        without_exit(save)
+    } else {
+        save()
+    }
 }

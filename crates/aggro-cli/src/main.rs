@@ -73,6 +73,8 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         Command::Predict(predict) => predict.run(&context),
         Command::Vectors(vectors) => vectors.run(&context),
         Command::Inspect(inspect) => inspect.run(),
+        Command::Rules(rules) => rules.run(&context),
+        Command::Download(download) => download.run(&context),
     };
     context.reporter.clear();
     outcome

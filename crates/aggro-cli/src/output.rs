@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use aggro_profile::Span;
+use aggro_profile::{Rule, Span};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
@@ -35,6 +35,14 @@ pub fn highlighted(text: &str, spans: &[Span]) -> String {
         false => printable(part),
     });
     parts.collect()
+}
+
+/// What a rule does, as JSON names it.
+pub fn effect_of(rule: &Rule) -> &'static str {
+    match rule {
+        Rule::Allowed(_) => "allowed",
+        _ => "denied",
+    }
 }
 
 /// Writes one line of JSON.

@@ -11,7 +11,7 @@ use clap::Args;
 use crate::context::{Context, is_stdin};
 use crate::failure::Failure;
 use crate::inputs::Inputs;
-use crate::values::share;
+use crate::values::{named_share, share};
 
 #[derive(Debug, Args)]
 pub struct LabelledData {
@@ -61,7 +61,7 @@ impl LabelledData {
 
 #[derive(Debug, Args)]
 pub struct ChosenModel {
-    /// A model file [default: the embedded Spanish detector]
+    /// A model file [default: the embedded detector]
     #[arg(long, value_name = "MODEL")]
     pub model: Option<PathBuf>,
     /// A profiler abstains on feeds with fewer tokens than this [default: see `aggro inspect`]
@@ -70,6 +70,9 @@ pub struct ChosenModel {
     /// A detector flags tweets from this probability upwards [default: see `aggro inspect`]
     #[arg(long, value_name = "PROBABILITY", value_parser = share::<f32>)]
     threshold: Option<f32>,
+    /// The same for one category, such as threat=0.3; repeat for several
+    #[arg(long, value_name = "NAME=PROBABILITY", value_parser = named_share)]
+    category_threshold: Vec<(String, f32)>,
 }
 
 impl ChosenModel {
@@ -79,11 +82,14 @@ impl ChosenModel {
             model = model.on(device)?;
         }
         if let Some(threshold) = self.threshold {
-            let detector =
-                Detector::try_from(model).and_then(|detector| detector.with_threshold(threshold));
-            model = detector
-                .map_err(|cause| Failure::Usage(format!("cannot use --threshold: {cause}")))?
-                .into();
+            model = changed(model, "--threshold", |detector| {
+                detector.with_threshold(threshold)
+            })?;
+        }
+        for (name, threshold) in &self.category_threshold {
+            model = changed(model, "--category-threshold", |detector| {
+                detector.with_category_threshold(name, *threshold)
+            })?;
         }
         let Some(min_tokens) = self.min_tokens else {
             return Ok(model);
@@ -92,6 +98,17 @@ impl ChosenModel {
             .map_err(|cause| Failure::Usage(format!("cannot use --min-tokens: {cause}")))?;
         Ok(profiler.with_min_tokens(min_tokens).into())
     }
+}
+
+/// The detector after the `change` that `option` asks for.
+fn changed(
+    model: Model,
+    option: &str,
+    change: impl FnOnce(Detector) -> Result<Detector, Error>,
+) -> Result<Model, Failure> {
+    let detector = Detector::try_from(model).and_then(change);
+    (detector.map(Model::from))
+        .map_err(|cause| Failure::Usage(format!("cannot use {option}: {cause}")))
 }
 
 pub fn load_model(path: Option<&Path>) -> Result<Model, Failure> {

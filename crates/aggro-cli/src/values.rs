@@ -29,3 +29,10 @@ pub fn share<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &
         .filter(is_share)
         .ok_or("give a number above 0 and at most 1, such as 0.9")
 }
+
+/// Reads `NAME=PROBABILITY`.
+pub fn named_share(text: &str) -> Result<(String, f32), &'static str> {
+    let (name, value) =
+        (text.rsplit_once('=')).ok_or("give a category and a probability, such as threat=0.3")?;
+    Ok((name.to_owned(), share(value)?))
+}

@@ -134,6 +134,18 @@ impl Files {
     }
 }
 
+impl Source {
+    /// Its folder in the hub's cache, if it is on the hub and this build downloads. It asks the hub
+    /// nothing, and the folder may not exist yet.
+    pub fn cache_folder(&self) -> Option<PathBuf> {
+        match Files::open(self, &Progress::default()).ok()?.place {
+            Place::Folder(_) => None,
+            #[cfg(feature = "hub")]
+            Place::Hub(repository) => Some(repository.folder().into()),
+        }
+    }
+}
+
 /// A text file that was read.
 pub(crate) struct Text {
     pub path: PathBuf,

@@ -15,6 +15,15 @@ pub enum Error {
     /// There is nothing to learn from, or to score.
     #[error("the data holds no examples")]
     NoExamples,
+    /// Nothing says whether an example is aggressive.
+    #[error(
+        "the tweet {id:?} has no label, and none of its categories is known; fill one in or remove \
+         the tweet"
+    )]
+    Unlabelled {
+        /// Its id.
+        id: String,
+    },
     /// There is nothing to tell apart.
     #[error("every example has the label {0:?}; training needs two labels or more")]
     OneLabel(String),
@@ -141,6 +150,22 @@ pub enum Error {
         /// [`MAX_TWEET_BYTES`](crate::MAX_TWEET_BYTES) or [`MAX_FEED_BYTES`](crate::MAX_FEED_BYTES).
         limit: usize,
     },
+    /// No threshold gives the precision that was asked for.
+    #[error("{}", aggro_learn::Error::Precision { wanted: *wanted, reached: *reached })]
+    Precision {
+        /// What was asked for.
+        wanted: f64,
+        /// The most that a threshold gives.
+        reached: f64,
+    },
+    /// This build cannot get or read an encoder.
+    #[error("this build cannot {what}; build it again with the `{feature}` feature")]
+    NotBuilt {
+        /// What it cannot do.
+        what: String,
+        /// The cargo feature that adds that.
+        feature: &'static str,
+    },
     /// A model, a setting or an input does not go with another. The text gives the cure.
     #[error("{0}")]
     Mismatch(&'static str),
@@ -227,14 +252,18 @@ impl Error {
             | Self::EmptyPhrase(_)
             | Self::UnknownCategory { .. }
             | Self::Vectors(aggro_embeddings::Error::Setting { .. }) => ErrorKind::InvalidSetting,
-            Self::TooManyLabels(_) | Self::Corpus(_) | Self::Vectors(_) | Self::Linguistics(_) => {
-                ErrorKind::InvalidData
-            }
+            Self::TooManyLabels(_)
+            | Self::Unlabelled { .. }
+            | Self::Corpus(_)
+            | Self::Vectors(_)
+            | Self::Linguistics(_) => ErrorKind::InvalidData,
             Self::ModelFile(error) => match error.problem() {
                 Problem::Read(_) | Problem::Write(_) => ErrorKind::Io,
                 _ => ErrorKind::InvalidModel,
             },
             Self::TooLong { .. } => ErrorKind::TooLong,
+            Self::Precision { .. } => ErrorKind::Training,
+            Self::NotBuilt { .. } => ErrorKind::Unavailable,
             Self::Other(cause) => cause.kind,
             Self::Cancelled(_) => ErrorKind::Cancelled,
         }
@@ -266,13 +295,6 @@ macro_rules! convert {
 }
 
 convert! {
-    aggro_learn {
-        unwrap [Cancelled]
-        Setting { .. } => InvalidSetting,
-        NothingHeldOut => TooFewExamples,
-        Precision { .. } => Training,
-        _ => InvalidData,
-    }
     aggro_linear { unwrap [Learn, Vectors] _ => Training, }
     aggro_ensemble { unwrap [Learn] _ => Training, }
     aggro_metrics { unwrap [] _ => InvalidData, }
@@ -290,13 +312,39 @@ convert! {
     }
 }
 
+impl From<aggro_learn::Error> for Error {
+    fn from(error: aggro_learn::Error) -> Self {
+        use aggro_learn::Error::{Cancelled, NothingHeldOut, Precision, Setting};
+        match error {
+            Cancelled(cancelled) => cancelled.into(),
+            Precision { wanted, reached } => Self::Precision { wanted, reached },
+            Setting { .. } => Self::other(ErrorKind::InvalidSetting, error),
+            NothingHeldOut => Self::other(ErrorKind::TooFewExamples, error),
+            _ => Self::other(ErrorKind::InvalidData, error),
+        }
+    }
+}
+
 impl From<aggro_pretrained::Error> for Error {
     fn from(error: aggro_pretrained::Error) -> Self {
+        use aggro_pretrained::Error::{HubNotBuilt, PytorchNotBuilt};
         use aggro_pretrained::ErrorKind as Theirs;
+        // That crate's features have other names here.
+        let not_built = |what, feature| Self::NotBuilt { what, feature };
+        match &error {
+            HubNotBuilt(model) => {
+                let what = format!("download {model}, only read encoders in folders");
+                return not_built(what, "download");
+            }
+            PytorchNotBuilt(encoder) => {
+                let what = format!("read the pytorch_model.bin of {encoder}, only safetensors");
+                return not_built(what, "cpu");
+            }
+            _ => {}
+        }
         let kind = match error.kind() {
             Theirs::Cancelled => return aggro_progress::Cancelled.into(),
             Theirs::Io => ErrorKind::Io,
-            Theirs::NotBuilt => ErrorKind::Unavailable,
             Theirs::Download => ErrorKind::Download,
             _ => ErrorKind::InvalidModel,
         };

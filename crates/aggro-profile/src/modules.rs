@@ -3,15 +3,21 @@
 /// Pretrained encoders, and the settings of [`BertConfig`](crate::BertConfig).
 pub mod bert {
     pub use aggro_bert::{BertSettings, FEED_ENCODER, MAX_CHUNKS, MAX_RANK, Pooling, Source};
+    #[cfg(feature = "download")]
+    pub use aggro_model_large::ENCODER as LARGE_ENCODER;
 }
 
 /// Reading tweets and feeds.
 pub mod corpus {
     pub use aggro_corpus::{
-        Annotations, Category, Corpus, Encoding, Error, Feed, Feeds, Format, MAX_COLUMNS,
-        MAX_RECORD_BYTES, Meaning, ReadOptions, Record, Records, Tweets, encode_labels, pan,
+        Annotations, Category, Corpus, Encoding, Error, Feed, Feeds, Format, Line, Lines,
+        MAX_COLUMNS, MAX_RECORD_BYTES, Meaning, ReadOptions, Record, Records, Tweets,
+        encode_labels, pan,
     };
     pub use aggro_learn::{MAX_CATEGORIES, MAX_FOLDS};
+
+    // The readers must refuse what no model could learn, and nothing else.
+    const _: () = assert!(aggro_corpus::MAX_CATEGORIES == MAX_CATEGORIES);
 }
 
 /// Reading, training and saving word vectors.
@@ -44,7 +50,9 @@ pub mod metrics {
 
 /// Following and cancelling long work.
 pub mod progress {
-    pub use aggro_progress::{Cancelled, Event, Progress, Update, remove_checkpoints};
+    pub use aggro_progress::{
+        CHECKPOINT_EXTENSION, Cancelled, Event, Progress, Update, remove_checkpoints,
+    };
 }
 
 /// The settings of [`BiGruConfig`](crate::BiGruConfig) and [`HierarchicalConfig`](crate::HierarchicalConfig).

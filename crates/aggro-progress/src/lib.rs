@@ -23,7 +23,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-const CHECKPOINT_EXTENSION: &str = "aggro-checkpoint";
+/// How the names of checkpoints end.
+pub const CHECKPOINT_EXTENSION: &str = "aggro-checkpoint";
 
 /// How far one stage of the work has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,12 +8,12 @@ use clap::Args;
 use serde_json::Value;
 
 use crate::failure::Failure;
-use crate::output::{write_json, write_table};
+use crate::output::{effect_of, write_json, write_table};
 use crate::sources::load_model;
 
 #[derive(Debug, Args)]
 pub struct Inspect {
-    /// A model file [default: the embedded Spanish detector]
+    /// A model file [default: the embedded detector]
     model: Option<PathBuf>,
     /// Print it as JSON
     #[arg(long)]
@@ -64,6 +64,9 @@ impl Inspect {
                 "category",
                 format!("{name} (threshold {threshold:.4}{})", remark(name)),
             );
+        }
+        for rule in &summary.rules {
+            add(effect_of(rule), rule.phrase().to_owned());
         }
         add("unmasks", summary.unmasks.to_string());
         add_rows("", &summary.details, &mut rows);

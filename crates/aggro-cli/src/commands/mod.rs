@@ -1,13 +1,17 @@
 //! A file for each command.
 
+mod download;
 mod eval;
 mod inspect;
 mod predict;
+mod rules;
 mod train;
 mod vectors;
 
+pub use download::Download;
 pub use eval::Eval;
 pub use inspect::Inspect;
 pub use predict::Predict;
+pub use rules::Rules;
 pub use train::{Cv, Train};
 pub use vectors::VectorsCommand;

@@ -13,7 +13,7 @@ use crate::batches::Batches;
 use crate::context::{Context, name_of};
 use crate::failure::Failure;
 use crate::inputs::Inputs;
-use crate::output::{highlighted, printable, write_json};
+use crate::output::{effect_of, highlighted, printable, write_json};
 use crate::sources::ChosenModel;
 
 /// How many features `--explain` lists.
@@ -65,11 +65,14 @@ impl Predict {
             .filter(|_| self.explain);
         // A record that may be refused for its length goes alone, after all those before it.
         let is_short = |record: &Record| record.document().bytes() <= MAX_TWEET_BYTES;
+        let (mut texts, mut foreign) = (0, 0);
         let mut answer = |batch: &[Record]| -> Result<(), Failure> {
             let predictions = model.predict(batch).map_err(|cause| Failure::Data {
                 path: name_of(&self.data).to_owned(),
                 cause,
             })?;
+            texts += batch.len();
+            foreign += predictions.iter().filter(|each| each.is_foreign()).count();
             if let Some(folder) = &self.pan_answers {
                 write_answers(folder, batch, &predictions, context)?;
             }
@@ -107,6 +110,12 @@ impl Predict {
             batch?
                 .chunk_by(|a, b| is_short(a) && is_short(b))
                 .try_for_each(&mut answer)?;
+        }
+        if foreign > 0 {
+            context.reporter.note(&format!(
+                "{foreign} of {texts} marked as foreign: the model cannot judge text in that \
+                 script or language"
+            ));
         }
         Ok(())
     }
@@ -157,7 +166,31 @@ impl Line<'_> {
             [] => String::new(),
             ref names => format!("[{}] ", printable(&names.join(", "))),
         };
-        writeln!(out, "{:>4}  {answer}  {flagged}{shown}", printable(self.id))?;
+        let rule = self.prediction.rule().map_or(String::new(), |rule| {
+            format!("({}: {}) ", effect_of(rule), printable(rule.phrase()))
+        });
+        let foreign = if self.prediction.is_foreign() {
+            "(foreign) "
+        } else {
+            ""
+        };
+        let id = printable(self.id);
+        writeln!(out, "{id:>4}  {answer}  {rule}{foreign}{flagged}{shown}")?;
+        for span in self
+            .spans
+            .iter()
+            .flatten()
+            .filter(|_| self.prediction.is_aggressive())
+        {
+            if let Some(category) = &span.category {
+                let (text, category) = (printable(&span.text), printable(category));
+                writeln!(
+                    out,
+                    "      raises     {:.3}  {text} [{category}]",
+                    span.weight
+                )?;
+            }
+        }
         for Evidence { feature, weight } in self.evidence.iter().flatten() {
             let side = if *weight > 0.0 {
                 "for it    "
@@ -201,13 +234,13 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_row_lists_the_flagged_categories() {
-        let kinds = [
-            ("idiota", "insult"),
-            ("morirás idiota", "insult,threat"),
-            ("gracias", ""),
-        ];
+    const KINDS: [(&str, &str); 3] = [
+        ("idiota", "insult"),
+        ("morirás idiota", "insult,threat"),
+        ("gracias", ""),
+    ];
+
+    fn detector() -> Detector {
         let rows = ('a'..='z').flat_map(|letter| {
             let noise = move |(text, cell): (&str, &'static str)| {
                 (
@@ -219,29 +252,54 @@ mod tests {
                     cell,
                 )
             };
-            kinds.map(noise)
+            KINDS.map(noise)
         });
-        let model = Model::from(NgramConfig::new().fit(&Tweets::new(rows)).unwrap());
-        let shown = kinds.map(|(text, _)| {
-            let records = [Record::Tweet {
-                id: "1".into(),
-                text: text.into(),
-            }];
-            let line = Line {
-                id: "1",
-                prediction: &model.predict(&records).unwrap()[0],
-                evidence: None,
-                spans: None,
-            };
-            let mut row = Vec::new();
-            line.write_row(&mut row, &records[0]).unwrap();
-            String::from_utf8(row)
-                .unwrap()
-                .rsplit("  ")
-                .next()
-                .unwrap()
-                .to_owned()
-        });
+        NgramConfig::new().fit(&Tweets::new(rows)).unwrap()
+    }
+
+    /// What a terminal shows after the probability.
+    fn row(detector: &Detector, text: &str, explains: bool) -> String {
+        let line = Line {
+            id: "1",
+            prediction: &detector.detect(text),
+            evidence: None,
+            spans: explains.then(|| detector.spans(text)),
+        };
+        let (mut row, id, text) = (Vec::new(), "1".into(), text.into());
+        line.write_row(&mut row, &Record::Tweet { id, text })
+            .unwrap();
+        String::from_utf8(row).unwrap().split_off(29)
+    }
+
+    #[test]
+    fn a_row_says_when_a_rule_decided_and_when_a_text_is_foreign() {
+        let detector = detector().with_language_check(true);
+        let detector = detector
+            .allowing(["Idiota"])
+            .unwrap()
+            .denying(["gracias"])
+            .unwrap();
+        assert_eq!(
+            row(&detector, "idiota", false),
+            "(allowed: Idiota) idiota\n"
+        );
+        assert_eq!(
+            row(&detector, "gracias", false),
+            "(denied: gracias) gracias\n"
+        );
+        assert!(row(&detector, "привет", false).starts_with("(foreign) "));
+    }
+
+    #[test]
+    fn an_explained_row_gives_the_category_of_each_span() {
+        let shown = row(&detector(), "idiota", true);
+        assert!(shown.ends_with("  idiota [insult]\n"), "{shown:?}");
+    }
+
+    #[test]
+    fn a_row_lists_the_flagged_categories() {
+        let detector = detector();
+        let shown = KINDS.map(|(text, _)| row(&detector, text, false));
         assert_eq!(
             shown,
             [

@@ -4,13 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use aggro_profile::corpus::{MAX_FOLDS, encode_labels};
-use aggro_profile::progress::remove_checkpoints;
+use aggro_profile::progress::{CHECKPOINT_EXTENSION, remove_checkpoints};
 use aggro_profile::{Config, Corpus, Error, Folds, Recipe};
 use clap::Args;
 
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::inputs::CHECKPOINT_EXTENSION;
 use crate::interrupt;
 use crate::output::write_json;
 use crate::recipes::{Job, Kind, RecipeOptions};

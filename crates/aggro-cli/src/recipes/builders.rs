@@ -1,6 +1,7 @@
 //! The builder of each kind, from the options and the files that they name.
 
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
+use aggro_profile::recurrent::{BiGruSettings, Unit};
 use aggro_profile::{
     BertConfig, BestConfig, BiGruConfig, Corpus, HandcraftedConfig, HierarchicalConfig, Model,
     Progress, Vectors,
@@ -57,10 +58,25 @@ impl RecipeOptions {
             settings.epochs = self.epochs.unwrap_or(settings.epochs);
             settings.vector_dimensions = self.dim.unwrap_or(settings.vector_dimensions);
             settings.profile_features = self.profile_features.unwrap_or(settings.profile_features);
+            if self.subwords {
+                settings.unit = Unit::Subword;
+            }
             if self.tune_vectors || self.freeze_vectors {
                 settings.tune_vectors = self.tune_vectors;
             }
         });
+        if let Some(path) = &self.from {
+            let model = Model::load(path)?;
+            // It keeps its shape. A model of another kind is refused in training.
+            let settings = model.summary().details["settings"].take();
+            if let Ok(earlier) = serde_json::from_value::<BiGruSettings>(settings) {
+                config = config.settings(|settings| {
+                    (settings.tokenizer, settings.unit) = (earlier.tokenizer, earlier.unit);
+                    settings.hidden = earlier.hidden;
+                });
+            }
+            config = config.start_from(model);
+        }
         for path in &self.profiler {
             config = config.profiler(Model::load(path)?);
         }
@@ -85,12 +101,16 @@ impl RecipeOptions {
         Ok(config)
     }
 
-    pub(super) fn bert(&self) -> BertConfig {
-        BertConfig::new().settings(|settings| {
+    pub(super) fn bert(&self) -> Result<BertConfig, Failure> {
+        let config = BertConfig::new().settings(|settings| {
             settings.encoder = self.encoder();
             settings.epochs = self.epochs.unwrap_or(settings.epochs);
             settings.frozen_layers = self.frozen_layers.unwrap_or(settings.frozen_layers);
             settings.adapter_rank = self.adapter_rank;
+        });
+        Ok(match &self.from {
+            Some(path) => config.start_from(Model::load(path)?),
+            None => config.fold_text(self.fold_text),
         })
     }
 

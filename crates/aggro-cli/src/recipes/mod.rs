@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use aggro_profile::bert::{FEED_ENCODER, MAX_RANK, Source};
 use aggro_profile::embeddings::MAX_DIMENSIONS;
 use aggro_profile::linear::Family;
-use aggro_profile::{Config, Corpus, Model, NgramConfig, Recipe, Threshold};
+use aggro_profile::{Config, Corpus, NgramConfig, Recipe, Threshold};
 use clap::{Args, ValueEnum};
 
 use crate::context::Context;
@@ -26,7 +26,7 @@ pub enum Kind {
     Handcrafted,
     /// GRUs over a feed's chunks, then an LSTM
     Hierarchical,
-    /// A pretrained BERT encoder, fine-tuned
+    /// A pretrained BERT, RoBERTa or XLM-RoBERTa encoder, fine-tuned
     Bert,
     /// The strongest recipe for the data
     Best,
@@ -50,7 +50,7 @@ pub struct RecipeOptions {
     #[arg(long, conflicts_with_all = ["aggressive", "precision", "threshold"])]
     no_aggression: bool,
     /// Go on from a model of this kind, with the same labels and categories (bigru, bert)
-    #[arg(long, value_name = "MODEL", conflicts_with_all = ["encoder", "vectors", "dim", "characters"])]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["encoder", "vectors", "dim", "characters", "subwords", "fold_text"])]
     from: Option<PathBuf>,
     /// Choose the threshold at which this share of the flagged tweets is aggressive [default: best F1]
     #[arg(long, value_name = "SHARE", conflicts_with = "threshold", value_parser = share::<f64>)]
@@ -78,6 +78,9 @@ pub struct RecipeOptions {
     /// Read characters in place of words (bigru)
     #[arg(long, conflicts_with_all = ["paper", "vectors"])]
     characters: bool,
+    /// Read the commonest words whole, and any other in pieces (bigru)
+    #[arg(long, conflicts_with_all = ["paper", "vectors", "characters"])]
+    subwords: bool,
     /// Keep the word vectors as they are (bigru)
     #[arg(long, conflicts_with = "tune_vectors")]
     freeze_vectors: bool,
@@ -93,7 +96,7 @@ pub struct RecipeOptions {
     /// How many networks to train, each on its own fold; 0 leaves them out of best [default: 5 for hierarchical, 1 for bigru]
     #[arg(long, value_name = "N", value_parser = within(0..=20))]
     networks: Option<usize>,
-    /// A BERT encoder: a folder, or a Hugging Face name to download (bert, best)
+    /// An encoder: a folder, or a Hugging Face name to download (bert, best)
     #[arg(long, value_name = "NAME")]
     encoder: Option<String>,
     /// How many of the encoder's lowest layers stay as they are (bert) [default: 0]
@@ -102,6 +105,9 @@ pub struct RecipeOptions {
     /// Train low-rank adapters of this rank, and leave the encoder's own weights (bert)
     #[arg(long, value_name = "N", value_parser = within(1..=MAX_RANK))]
     adapter_rank: Option<usize>,
+    /// Read tweets in lower case, without links or names (bert)
+    #[arg(long)]
+    fold_text: bool,
     /// SentiWordNet 3.0 (hierarchical, handcrafted)
     #[arg(long, value_name = "FILE")]
     polarity: Option<PathBuf>,
@@ -148,7 +154,7 @@ impl RecipeOptions {
     /// Refuses an option that would have no effect.
     fn check_uses(&self, kind: Kind) -> Result<(), Failure> {
         use Kind::{Bert, Best, Bigru, Handcrafted, Hierarchical, Ngram};
-        let uses: [(&str, bool, &[Kind]); 17] = [
+        let uses: [(&str, bool, &[Kind]); 19] = [
             (
                 "--paper",
                 self.paper,
@@ -172,6 +178,8 @@ impl RecipeOptions {
             ("--from", self.from.is_some(), &[Bigru, Bert]),
             ("--adapter-rank", self.adapter_rank.is_some(), &[Bert]),
             ("--characters", self.characters, &[Bigru]),
+            ("--subwords", self.subwords, &[Bigru]),
+            ("--fold-text", self.fold_text, &[Bert]),
             ("--encoder", self.encoder.is_some(), &[Bert, Best]),
             ("--frozen-layers", self.frozen_layers.is_some(), &[Bert]),
             ("--freeze-vectors", self.freeze_vectors, &[Bigru]),
@@ -240,7 +248,7 @@ impl RecipeOptions {
             Kind::Best => job.run(self.shared(self.best(corpus, context)?, context)?),
             Kind::Bigru => job.run(self.shared(self.bigru(progress)?, context)?),
             Kind::Hierarchical => job.run(self.shared(self.hierarchical(progress)?, context)?),
-            Kind::Bert => job.run(self.shared(self.bert(), context)?),
+            Kind::Bert => job.run(self.shared(self.bert()?, context)?),
         }
     }
 
@@ -259,9 +267,6 @@ impl RecipeOptions {
         }
         if self.no_aggression {
             config = config.no_aggression();
-        }
-        if let Some(path) = &self.from {
-            config = config.start_from(Model::load(path)?);
         }
         Ok(self.aggressive.iter().fold(config, Config::aggressive))
     }

@@ -156,3 +156,28 @@ fn unclear_labels_train_with_a_note_unless_a_threshold_needs_them() {
         [&json!("ngram"), &json!([])]
     );
 }
+
+#[test]
+fn a_category_takes_a_threshold_of_its_own_and_names_its_spans() {
+    let folder = with_categories();
+    folder.run("train ngram lists.tsv --out m.aggro");
+    let flags_only_threats = |options: &str| {
+        let figures = folder.run(&format!("eval lists.tsv --model m.aggro --json{options}"));
+        figures.json()["categories"]["threat"]["precision"] == 1.0
+    };
+    assert!(flags_only_threats(""));
+    assert!(!flags_only_threats(
+        " --category-threshold threat=1e-20 --category-threshold insult=0.5"
+    ));
+
+    folder.write("in.txt", "eres idiota\n");
+    let line = "predict in.txt --model m.aggro --explain --category-threshold";
+    let answer = folder.run(&format!("{line} threat=0.3")).json();
+    let span = answer["spans"].as_array().unwrap().last().unwrap();
+    assert_eq!(span["category"], "insult", "{answer}");
+    folder.exits(2, &format!("{line} spam=0.3")).says(&[
+        "--category-threshold",
+        "\"spam\"",
+        "\"insult\", \"threat\"",
+    ]);
+}

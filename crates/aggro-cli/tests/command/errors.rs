@@ -28,6 +28,14 @@ fn wrong_usage_exits_with_2() {
         ("cv bigru tweets.tsv --networks 0", "only for best"),
         ("cv ngram tweets.tsv --from m", "--from"),
         ("cv best tweets.tsv --paper", "--paper"),
+        ("cv ngram tweets.tsv --subwords", "it is for bigru"),
+        (
+            "cv bigru tweets.tsv --subwords --characters",
+            "--characters",
+        ),
+        ("cv bigru tweets.tsv --fold-text", "it is for bert"),
+        ("predict tweets.tsv --category-threshold 0.3", "threat=0.3"),
+        ("eval tweets.tsv --category-threshold threat=3", "at most 1"),
         ("cv handcrafted tweets.tsv --without nothing", "word-ngrams"),
         ("cv ngram tweets.tsv --folds 1", "--folds"),
         (
@@ -110,4 +118,27 @@ fn too_many_folds_name_the_label() {
     Folder::new()
         .exits(1, "cv ngram tweets.tsv --folds 300")
         .says(&["tweets.tsv", "\"aggressive\"", "300 folds"]);
+}
+
+#[test]
+fn a_precision_out_of_reach_names_its_option() {
+    let folder = Folder::new();
+    folder.write(
+        "a.csv",
+        format!(
+            "text,label\n{}",
+            "hola,0\nhola,1\nadiós,0\nadiós,1\n".repeat(20)
+        ),
+    );
+    folder
+        .exits(1, "train ngram a.csv --precision 0.99 --out m.aggro")
+        .says(&["0.99", "the most is", "(--precision)"]);
+}
+
+#[cfg(not(feature = "download"))]
+#[test]
+fn a_build_that_cannot_download_names_the_feature() {
+    Folder::new()
+        .exits(1, "download --out m.aggro")
+        .says(&["`download` feature"]);
 }

@@ -1,12 +1,14 @@
 //! The `aggro` command, run as a user runs it.
 
 mod categories;
+mod download;
 mod errors;
 mod moderation;
 mod outputs;
 mod pan;
 mod predict;
 mod resuming;
+mod rules;
 mod train;
 mod vectors;
 
@@ -79,6 +81,8 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_aggro"));
         command.args(line.split(' ')).current_dir(self.0.path());
         command
+            .env("HF_HUB_OFFLINE", "1")
+            .env("HF_HUB_CACHE", self.path("home/hub"))
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -56,6 +56,9 @@ fn no_input_can_be_replaced_under_any_of_its_names() {
         "cv bigru kept/a.aggro-checkpoint --checkpoints kept",
         "eval tweets.tsv --model in --report hard",
         "eval pan --report pan/truth.txt",
+        "rules --model in --deny a --out soft",
+        "rules --allow-file in --out hard",
+        "rules --deny-file in --out in",
         "predict pan --model in --pan-answers answers",
         "predict pan --model other --pan-answers pan/.",
         "vectors train tweets.tsv in.vec --out in.vec",
@@ -76,6 +79,7 @@ fn no_input_can_be_replaced_under_any_of_its_names() {
     }
 }
 
+#[cfg(feature = "download")]
 #[test]
 fn an_encoder_in_the_hubs_cache_cannot_be_replaced() {
     let folder = Folder::new();
@@ -91,7 +95,7 @@ fn an_encoder_in_the_hubs_cache_cannot_be_replaced() {
     .unwrap();
     // With no data, a run that is not refused stops before it looks for the encoder.
     let line = format!("train bert absent.csv --encoder hf://owner/name@abc --out {cache}/blobs/1");
-    assert_refused(folder.command(&line).env("HF_HOME", folder.path("home")));
+    assert_refused(&mut folder.command(&line));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use aggro_profile::Detector;
 use serde_json::json;
 
 use crate::Folder;
@@ -21,9 +22,10 @@ fn each_record_gets_a_line_in_order_empty_ones_too() {
         .collect();
     assert_eq!(flagged, [true, false, false, true, false, false]);
     assert_eq!(answers[0]["probabilities"], answers[3]["probabilities"]);
+    assert_eq!(answers[1]["id"], "2");
     assert_eq!(
-        answers[1],
-        json!({"id": "2", "label": "not-aggressive", "probabilities": {"aggressive": 0.0, "not-aggressive": 1.0}})
+        answers[1]["probabilities"],
+        json!({"aggressive": 0.0, "not-aggressive": 1.0})
     );
 }
 
@@ -125,4 +127,22 @@ fn no_control_character_of_the_data_is_printed() {
             "{printed:?}"
         );
     }
+}
+
+#[test]
+fn foreign_texts_are_marked_and_counted() {
+    let folder = Folder::new();
+    let detector = Detector::spanish().with_language_check(true);
+    detector.save(folder.path("m.aggro")).unwrap();
+    folder.write("in.txt", "привет\nhola\n你好\n");
+    let outcome = folder.run("predict in.txt --model m.aggro");
+    outcome.says(&["2 of 3", "foreign"]);
+    let marks = outcome
+        .json_lines()
+        .into_iter()
+        .map(|answer| answer["foreign"] == true);
+    assert_eq!(marks.collect::<Vec<_>>(), [true, false, true]);
+
+    folder.write("in.txt", "hola\n");
+    assert_eq!(folder.run("predict in.txt --model m.aggro").stderr, "");
 }

@@ -13,7 +13,7 @@ use crate::Folder;
 
 const TRAIN: &str = "train bigru tweets.tsv --characters --epochs 8 --out";
 
-fn send(child: &Child, signal: Signal) {
+pub fn send(child: &Child, signal: Signal) {
     kill(Pid::from_raw(child.id().try_into().unwrap()), signal).unwrap();
 }
 

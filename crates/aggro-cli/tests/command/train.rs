@@ -54,12 +54,16 @@ fn an_encoder_in_a_folder_is_fine_tuned_and_then_not_needed() {
         .says(&["needs an encoder"]);
     folder.run("train bert pan --encoder tiny --epochs 1 --frozen-layers 1 --out feeds.aggro");
     folder.run("train best tweets.tsv --encoder tiny --epochs 1 --out tweets.aggro");
-    folder.run("train bert tweets.tsv --encoder tiny --epochs 1 --adapter-rank 2 --out a.aggro");
+    folder.run("train bert tweets.tsv --encoder tiny --epochs 1 --adapter-rank 2 --fold-text --out a.aggro");
     fs::remove_dir_all(folder.path("tiny")).unwrap();
     assert_eq!(
         folder.run("inspect a.aggro --json").json()["details"]["settings"]["adapter_rank"],
         2
     );
+    for (model, folds) in [("a", true), ("feeds", false)] {
+        let summary = folder.run(&format!("inspect {model}.aggro --json")).json();
+        assert_eq!(summary["details"]["folds_text"], folds);
+    }
     assert_eq!(
         folder.run("inspect feeds.aggro --json").json()["details"]["networks"],
         5
@@ -94,6 +98,21 @@ fn options_reach_the_bigru() {
     folder
         .run("inspect m.aggro")
         .prints(&["bigru", "means aggression", "settings.hidden"]);
+}
+
+#[test]
+fn a_bigru_reads_subwords_and_so_does_one_that_goes_on_from_it() {
+    let folder = Folder::new();
+    for options in [
+        "--subwords --dim 8 --out a.aggro",
+        "--from a.aggro --out b.aggro",
+    ] {
+        folder.run(&format!("train bigru tweets.tsv --epochs 1 {options}"));
+    }
+    for model in ["a", "b"] {
+        let summary = folder.run(&format!("inspect {model}.aggro --json")).json();
+        assert_eq!(summary["details"]["settings"]["unit"], "subword");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::client::is_hash;
 use crate::Error;
 
 #[derive(Debug)]
-pub(super) struct Cache(PathBuf);
+pub(super) struct Cache(pub PathBuf);
 
 impl Cache {
     pub fn new(root: &Path, owner: &str, name: &str) -> Self {

@@ -63,6 +63,11 @@ impl Repository {
         })
     }
 
+    /// Its folder in the cache.
+    pub fn folder(&self) -> &Path {
+        &self.cache.0
+    }
+
     /// The file's place in the cache, or `None` when there is no such file. A download is kept
     /// only if it has the `pin` as its hash.
     pub fn fetch(

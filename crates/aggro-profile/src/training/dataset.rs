@@ -122,8 +122,15 @@ impl Rows<'_> {
         categories.map(|category| category.name.clone()).collect()
     }
 
-    /// For rows with no labels. None is guessed, since one left out would pass as harmless.
+    /// For rows with no labels. None is guessed, since one left out would pass as harmless, and so
+    /// would a row of which nothing is known.
     pub(crate) fn aggressive_categories(&self, named: Option<&[String]>) -> Result<Vec<usize>> {
+        let categories = &self.annotations.categories;
+        let is_unknown = |&row: &usize| categories.iter().all(|each| each.shares[row].is_none());
+        if let Some(row) = (0..self.documents.len()).find(is_unknown) {
+            let id = self.ids[row].to_owned();
+            return Err(Error::Unlabelled { id });
+        }
         let mut names = self.category_names();
         if let Some(named @ [_, ..]) = named {
             return find_all(named, &names);
@@ -198,4 +205,18 @@ fn soft_labels(targets: &Targets, certainties: &[f32]) -> Scores {
             row
         });
     Scores::from_rows(count, rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Error, NgramConfig, Tweets};
+
+    #[test]
+    fn a_row_of_which_nothing_is_known_is_refused() {
+        let tweets = Tweets::unlabelled(["idiota", "hola", "ya verás"])
+            .with_category("insult", [Some(1.0), Some(0.0), None])
+            .with_category("threat", [None, Some(0.0), None]);
+        let error = NgramConfig::new().fit(&tweets).unwrap_err();
+        assert!(matches!(error, Error::Unlabelled { id } if id == "3"));
+    }
 }

@@ -1,0 +1,54 @@
+//! `aggro download`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::context::Context;
+use crate::failure::Failure;
+
+#[derive(Debug, Args)]
+pub struct Download {
+    /// Where to save the detector
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    /// A folder that holds the encoder's files [default: download them from Hugging Face]
+    #[arg(long, value_name = "FOLDER")]
+    encoder: Option<PathBuf>,
+}
+
+impl Download {
+    #[cfg(feature = "download")]
+    pub fn run(&self, context: &Context) -> Result<(), Failure> {
+        use aggro_profile::Detector;
+        use aggro_profile::bert::{LARGE_ENCODER, Source};
+
+        use crate::inputs::Inputs;
+        use crate::interrupt;
+
+        let Self { out, encoder } = self;
+        let source = (encoder.clone()).map_or(Source::Hub(LARGE_ENCODER.into()), Source::Folder);
+        Inputs::default().and_encoder(&source).check_output(out)?;
+        interrupt::defer();
+        let progress = context.reporter.progress();
+        // The hub's cache has a temporary file of its own.
+        let detector = interrupt::without_exit(|| Detector::large(encoder.as_deref(), &progress))?;
+        if interrupt::was_asked() {
+            return Err(Failure::Interrupted(None));
+        }
+        interrupt::saving(out, || detector.save(out))?;
+        let out = out.display();
+        context
+            .reporter
+            .finish(&format!("saved {out}; use it with --model {out}"));
+        Ok(())
+    }
+
+    #[cfg(not(feature = "download"))]
+    pub fn run(&self, _: &Context) -> Result<(), Failure> {
+        Err(Failure::NotBuilt {
+            what: "large detector".to_owned(),
+            feature: "download",
+        })
+    }
+}
