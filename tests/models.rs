@@ -152,12 +152,7 @@ pub fn tiny_encoder() -> Source {
 
 /// Fixed records of the shape that `model` judges.
 pub fn probes(model: &Model) -> Vec<Record> {
-    let texts = [
-        "Cállate, PINCHE inútil 🖕 @alguien",
-        "qué golazo el de ayer, vamos por la copa :D #futbol",
-        "OFERTA: tenis a $499 https://example.com/7 #ofertas",
-        "the good dog runs home, doesn't it?",
-    ];
+    let texts: Vec<&str> = include_str!("fixtures/probes.txt").lines().collect();
     let record = |(place, text): (usize, &str)| match model.role() {
         Role::Detector => Record::Tweet {
             id: place.to_string(),
@@ -168,7 +163,7 @@ pub fn probes(model: &Model) -> Vec<Record> {
             texts[..=place].iter().copied(),
         )),
     };
-    texts.into_iter().enumerate().map(record).collect()
+    texts.iter().copied().enumerate().map(record).collect()
 }
 
 /// A file in `tests/fixtures`.

@@ -25,6 +25,8 @@ pub enum Disguise {
     NoAccents,
     /// `🅟🅤🅣🅐`
     Enclosed,
+    /// `pu-ta`
+    Syllables,
     /// `#puta`
     Hashtag,
     /// Any of the others, chosen for each word.
@@ -33,7 +35,7 @@ pub enum Disguise {
 
 impl Disguise {
     /// Every one, the mixture last.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Stretched,
         Self::Digits,
         Self::LookAlikes,
@@ -41,6 +43,7 @@ impl Disguise {
         Self::Masked,
         Self::NoAccents,
         Self::Enclosed,
+        Self::Syllables,
         Self::Hashtag,
         Self::Mixed,
     ];
@@ -96,6 +99,14 @@ impl Disguise {
                 "🅐🅑🅒🅓🅔🅕🅖🅗🅘🅙🅚🅛🅜🅝🅞🅟🅠🅡🅢🅣🅤🅥🅦🅧🅨🅩",
                 1.0,
             ),
+            Self::Syllables => {
+                let is_vowel = |letter: char| "aeiouáéíóúAEIOUÁÉÍÓÚ".contains(letter);
+                for at in (2..letters.len().saturating_sub(1)).rev() {
+                    if !is_vowel(letters[at]) && is_vowel(letters[at + 1]) {
+                        letters.insert(at, '-');
+                    }
+                }
+            }
             Self::Hashtag => letters.insert(0, '#'),
             Self::Mixed => {
                 return Self::ALL[random.random_range(0..Self::ALL.len() - 1)]

@@ -28,6 +28,30 @@ impl<'a> Loss<'a> {
         }
     }
 
+    /// The logits that lose least without reading the text. An output layer should start from them:
+    /// otherwise every gradient at first points the same way, and can flatten an encoder for good.
+    pub fn priors(&self) -> Vec<f32> {
+        let weighed = |size: usize, weight: f32| (size.max(1) as f32 * weight).ln();
+        let sizes = self
+            .targets
+            .class_sizes()
+            .into_iter()
+            .zip(&self.class_weights);
+        let mut priors: Vec<f32> = sizes.map(|(size, &weight)| weighed(size, weight)).collect();
+        let mean = priors.iter().sum::<f32>() / priors.len() as f32;
+        priors.iter_mut().for_each(|prior| *prior -= mean);
+        priors.extend(
+            self.category_weights
+                .iter()
+                .enumerate()
+                .map(|(category, weights)| {
+                    let [without, with] = self.targets.category_sizes(category);
+                    weighed(with, weights[1]) - weighed(without, weights[0])
+                }),
+        );
+        priors
+    }
+
     /// The sum of the examples' losses. A category counts only where it is known.
     pub fn sum(&self, logits: Tensor<2>, examples: &[usize]) -> Tensor<1> {
         let (targets, outputs, device) = (self.targets, self.targets.outputs(), logits.device());
@@ -62,6 +86,21 @@ mod tests {
     use crate::values;
 
     /// The expected numbers are from `scripts/reference/loss.py`.
+    #[test]
+    fn the_priors_are_the_log_odds_of_the_weighed_examples() {
+        let shares = [Some(1.0), None]
+            .into_iter()
+            .chain([Some(0.0); 16])
+            .collect();
+        let targets = Targets::new([0, 0, 1].repeat(6), 2)
+            .unwrap()
+            .with_category(shares)
+            .unwrap();
+        let priors = Loss::new(&targets, 0.0).priors();
+        assert!((priors[0] - priors[1] - 2f32.ln()).abs() < 1e-5);
+        assert!((priors[2] + 8f32.ln()).abs() < 1e-5, "{priors:?}");
+    }
+
     #[test]
     fn it_matches_pytorch() -> Result<(), crate::Error> {
         let targets = Targets::new([0, 0, 0, 1], 2)?

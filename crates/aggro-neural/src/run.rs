@@ -30,6 +30,8 @@ pub(crate) struct Position {
     averaged: f32,
     pub best_epoch: usize,
     pub best_loss: f32,
+    /// A running mean of the latest steps' losses.
+    pub training_loss: f32,
     /// What to tell the user of the latest epoch.
     pub remark: String,
     pub is_finished: bool,

@@ -23,6 +23,9 @@ const AVERAGES_AN_EPOCH: usize = 8;
 /// Validation examples scored together.
 const VALIDATION_BATCH: usize = 72;
 
+/// About how many steps the loss that is shown is averaged over.
+const STEPS_IN_MEAN_LOSS: usize = 30;
+
 /// The most work that a crash or a power cut loses.
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(300);
 
@@ -101,9 +104,10 @@ impl Training<'_> {
         let mut saved = Instant::now();
         while !run.position.is_finished {
             let position = &run.position;
+            let detail = format!("loss {:.3}  {}", position.training_loss, position.remark);
             let heard =
                 self.progress
-                    .step("training", position.steps as u64, total, &position.remark);
+                    .step("training", position.steps as u64, total, detail.trim_end());
             if heard.is_err() || saved.elapsed() > BETWEEN_CHECKPOINTS {
                 save(&run, objective, random);
                 saved = Instant::now();
@@ -158,7 +162,10 @@ impl Training<'_> {
             position.batches = batches.into_iter().map(<[usize]>::to_vec).collect();
         }
         let examples = position.batches.pop().ok_or(aggro_learn::Error::Classes)?;
-        let mut gradients = self.gradients(objective, loss, &run.network, &examples, random);
+        let (mut gradients, mean) =
+            self.gradients(objective, loss, &run.network, &examples, random);
+        position.training_loss +=
+            (mean - position.training_loss) / (position.steps + 1).min(STEPS_IN_MEAN_LOSS) as f32;
         if let Some(most) = schedule.clip_norm
             && !clip(&run.network, &mut gradients, most).is_finite()
         {
@@ -207,7 +214,7 @@ impl Training<'_> {
         Ok(())
     }
 
-    /// The gradients of a batch's mean loss.
+    /// The gradients of a batch's mean loss, and that loss.
     fn gradients<O: Objective>(
         &self,
         objective: &mut O,
@@ -215,17 +222,19 @@ impl Training<'_> {
         network: &O::Network,
         batch: &[usize],
         random: &mut Random,
-    ) -> GradientsParams {
-        let mut total = GradientsAccumulator::new();
+    ) -> (GradientsParams, f32) {
+        let (mut total, mut mean) = (GradientsAccumulator::new(), 0.0);
         for examples in passes(batch, self.schedule.pass_length, |example| {
             objective.length(example)
         }) {
             let logits = objective.logits(network, examples, Some(random));
-            let mut gradients = (loss.sum(logits, examples) / batch.len() as f32).backward();
+            let share = loss.sum(logits, examples) / batch.len() as f32;
+            let mut gradients = share.backward();
+            mean += values(share)[0];
             objective.learn(&mut gradients);
             total.accumulate(network, GradientsParams::from_grads(gradients, network));
         }
-        total.grads()
+        (total.grads(), mean)
     }
 
     fn describe(&self, epoch: usize, validation_loss: f32) -> String {

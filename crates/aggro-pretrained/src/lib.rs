@@ -23,8 +23,6 @@
 //! |---|---|
 //! | `hub` | Downloads from Hugging Face, for a [`Source::Hub`]. Nothing else uses the network |
 //! | `pytorch` | Weights in `pytorch_model.bin`, which is read and never run |
-//!
-//! This crate is complete.
 
 mod config;
 mod digest;

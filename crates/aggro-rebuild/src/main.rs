@@ -34,12 +34,12 @@ fn main() -> Result<()> {
     }
 }
 
-/// A line for each twentieth of a stage.
+/// A line for each fiftieth of a stage.
 fn progress() -> Progress {
     let start = Instant::now();
     Progress::new(move |event| {
         match event {
-            Event::Step(step) if step.done.is_multiple_of(step.total.div_ceil(20).max(1)) => {
+            Event::Step(step) if step.done.is_multiple_of(step.total.div_ceil(50).max(1)) => {
                 eprintln!(
                     "{:.0?} {} {}/{} {}",
                     start.elapsed(),

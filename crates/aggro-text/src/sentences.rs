@@ -27,9 +27,13 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
         let is_cut = next == words.len()
             || text[words[next - 1].end..words[next].start].contains('\n')
             || ends_sentence(word(next - 1))
-            || (next - first >= FEWEST_WORDS && opens_sentence(word(next - 1), word(next), word(next + 1)));
+            || (next - first >= FEWEST_WORDS
+                && opens_sentence(word(next - 1), word(next), word(next + 1)));
         if is_cut {
-            parts.extend(windows(first..next).map(|run| &text[words[run.start].start..words[run.end - 1].end]));
+            parts.extend(
+                windows(first..next)
+                    .map(|run| &text[words[run.start].start..words[run.end - 1].end]),
+            );
             first = next;
         }
     }
@@ -40,7 +44,10 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 fn ends_sentence(word: &str) -> bool {
     let word = word.trim_end_matches(['"', '”', '»', ')']);
     match word.strip_suffix('.') {
-        Some(stem) => stem.chars().count() > 1 && !["Sr", "Sra", "Dr", "Dra", "Mr", "Mrs", "Ms"].contains(&stem),
+        Some(stem) => {
+            stem.chars().count() > 1
+                && !["Sr", "Sra", "Dr", "Dra", "Mr", "Mrs", "Ms"].contains(&stem)
+        }
         None => word.ends_with(['!', '?', '…', '。']),
     }
 }
@@ -48,13 +55,21 @@ fn ends_sentence(word: &str) -> bool {
 /// A name mostly follows a short word, such as `a` or `con`, or is followed by another.
 fn opens_sentence(before: &str, word: &str, after: &str) -> bool {
     let mut letters = word.trim_start_matches(['¿', '¡']).chars();
-    let is_capitalized = letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);
+    let is_capitalized =
+        letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);
     let follows_short_word = before.chars().count() <= 3 && before.chars().all(char::is_alphabetic);
-    is_capitalized && !follows_short_word && after.starts_with(char::is_lowercase)
+    is_capitalized
+        && !before.ends_with('.')
+        && !follows_short_word
+        && after.starts_with(char::is_lowercase)
 }
 
 fn windows(words: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let size = if words.len() > 2 * WINDOW_WORDS { WINDOW_WORDS } else { words.len() };
+    let size = if words.len() > 2 * WINDOW_WORDS {
+        WINDOW_WORDS
+    } else {
+        words.len()
+    };
     let last = words.end - size;
     let starts = (words.start..last).step_by(WINDOW_WORDS / 2).chain([last]);
     starts.map(move |start| start..start + size)
@@ -66,10 +81,17 @@ mod tests {
 
     #[test]
     fn names_titles_and_spaced_letters_do_not_end_a_sentence() {
-        for text in ["no creo que Juan sea así", "ayer vino Ana Ruiz", "la Dra. Paz es i. d. o. l. o"] {
+        for text in [
+            "no creo que Juan sea así",
+            "ayer vino Ana Ruiz",
+            "la Dra. Paz es i. d. o. l. o",
+        ] {
             assert_eq!(sentences(text).collect::<Vec<_>>(), [text]);
         }
-        assert_eq!(sentences("uno\ndos ¡tres! … ").collect::<Vec<_>>(), ["uno", "dos ¡tres!"]);
+        assert_eq!(
+            sentences("uno\ndos ¡tres! … ").collect::<Vec<_>>(),
+            ["uno", "dos ¡tres!"]
+        );
         assert_eq!(sentences(" \n").count(), 0);
     }
 
@@ -79,7 +101,11 @@ mod tests {
             let words: Vec<String> = (0..count).map(|place| format!("w{place}x")).collect();
             let text = words.join(" ");
             let parts: Vec<_> = sentences(&text).collect();
-            assert!(parts.iter().all(|part| part.split(' ').count() <= 2 * WINDOW_WORDS));
+            assert!(
+                parts
+                    .iter()
+                    .all(|part| part.split(' ').count() <= 2 * WINDOW_WORDS)
+            );
             for run in words.windows(count.min(10)) {
                 assert!(parts.iter().any(|part| part.contains(&run.join(" "))));
             }

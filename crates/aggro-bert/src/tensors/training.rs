@@ -274,7 +274,14 @@ impl FineTuning<'_> {
         let fitted = self
             .model
             .map(|model| (model.outputs(), &*model.networks[place].classifier));
-        let classifier = classifier(self.examples.outputs(), self.encoder.width(), fitted);
+        let priors =
+            aggro_neural::Loss::new(self.examples.targets(), self.settings.class_balance).priors();
+        let classifier = classifier(
+            self.examples.outputs(),
+            priors,
+            self.encoder.width(),
+            fitted,
+        );
         NetworkModule {
             layers,
             classifier: DenseModule::whole(&classifier, device),
@@ -299,12 +306,15 @@ fn no_update(layer: &Layer, rank: usize, random: &mut Random) -> Arc<Layer<LowRa
     })
 }
 
-/// Zeros, but for the `fitted` one's classes if they are as many, and then likewise its categories.
-fn classifier(outputs: Outputs, width: usize, fitted: Option<(Outputs, &Linear)>) -> Linear {
-    let (mut weight, mut bias) = (
-        vec![0.0; outputs.width() * width],
-        vec![0.0; outputs.width()],
-    );
+/// One that answers the `priors`, but for the `fitted` one's classes if they are as many, and then
+/// likewise its categories.
+fn classifier(
+    outputs: Outputs,
+    priors: Vec<f32>,
+    width: usize,
+    fitted: Option<(Outputs, &Linear)>,
+) -> Linear {
+    let (mut weight, mut bias) = (vec![0.0; outputs.width() * width], priors);
     if let Some((before, fitted)) = fitted.filter(|(before, _)| before.classes == outputs.classes) {
         let rows = if before == outputs {
             outputs.width()

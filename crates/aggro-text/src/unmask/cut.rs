@@ -169,7 +169,7 @@ fn filter_place(hash: u32) -> (usize, u32) {
 }
 
 /// Whether a word is looked for inside others.
-fn is_part(rank: usize, word: &str) -> bool {
+pub(super) fn is_part(rank: usize, word: &str) -> bool {
     let is_consonant = matches!(word.as_bytes(), [letter] if !b"aeiouy".contains(letter));
     rank < RAREST_PART[word.len().clamp(1, LONG) - 1] && !is_consonant
 }

@@ -19,6 +19,7 @@ const SHORTEST_SPACED: usize = 3;
 /// The fewest bytes that are cut as joined words, outside a hashtag, and if they may be a name.
 const SHORTEST_JOINED: usize = 9;
 const SHORTEST_JOINED_NAME: usize = 10;
+const LONGEST_SYLLABLE: usize = 5;
 /// By how many bits one word must beat the words that its syllables are.
 const SYLLABLE_MARGIN: f32 = 4.0;
 
@@ -324,7 +325,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Joins the syllables that start with `first`, if they make known words, and gives their end.
+    /// Joins the syllables that start with `first`, if they make words, and gives their end.
     fn syllables(&mut self, first: &Range<usize>) -> Option<usize> {
         let (text, vocabulary) = (self.text, &self.unmasker.vocabulary);
         let parts = syllables(text, first.clone())?;
@@ -354,11 +355,25 @@ impl<'a> Reader<'a> {
                 let is_likelier = parts.len() > 2 || word_bits(rank) + SYLLABLE_MARGIN < apart;
                 is_likelier.then(|| std::iter::once(0..parts.len()).collect())?
             }
-            None => (self
-                .unmasker
-                .cutter()
-                .joined(vocabulary, &plain, &starts, Prior::Phrase))
-            .filter(|runs| runs.len() < parts.len())?,
+            None => {
+                let cutter = self.unmasker.cutter();
+                match cutter.joined(vocabulary, &plain, &starts, Prior::Phrase) {
+                    Some(runs) => (runs.len() < parts.len()).then_some(runs)?,
+                    // Short parts that are mostly no common words are one unknown word.
+                    None => {
+                        let parts = || starts.windows(2).map(|part| &plain[part[0]..part[1]]);
+                        let is_word = |part: &&str| {
+                            vocabulary
+                                .rank(part)
+                                .is_some_and(|rank| cut::is_part(rank, part))
+                        };
+                        let (count, words) = (starts.len() - 1, parts().filter(is_word).count());
+                        let is_one = parts().all(|part| part.len() <= LONGEST_SYLLABLE)
+                            && (words == 0 || (count > 2 && words < count));
+                        is_one.then(|| std::iter::once(0..count).collect())?
+                    }
+                }
+            }
         };
         let words = self.words_of(&parts, runs);
         self.write(words, false);
