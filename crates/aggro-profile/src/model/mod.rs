@@ -31,7 +31,7 @@ pub(crate) use labels::{Labels, find_all};
 pub(crate) use limits::check_lengths;
 pub use limits::{MAX_FEED_BYTES, MAX_TWEET_BYTES};
 pub use metadata::Metadata;
-pub(crate) use parts::{Parts, log_odds, pool};
+pub(crate) use parts::{Parts, log_odds, parts, pool};
 pub use prediction::{Answer, Prediction, Profile, Verdict};
 pub use profiler::Profiler;
 pub use rules::Rule;

@@ -9,7 +9,10 @@ use super::Engine;
 
 /// A text of up to this many characters is judged whole, which keeps a denial or a quotation with
 /// what it is about.
-const SHORT: usize = 120;
+const SHORT: usize = 140;
+
+/// Even in a short text, a part counts when this many characters lie outside it.
+const BURYING: usize = 115;
 
 /// What a part's log-odds lose, since the highest of many is a little high by luck.
 const HANDICAP: f32 = 0.1;
@@ -28,13 +31,8 @@ impl<'a> Parts<'a> {
         for document in documents {
             let start = all.len();
             all.push(document);
-            if let Document::Tweet(text) = document
-                && !head.aggressive.is_empty()
-                && text.len() > SHORT
-                && text.chars().nth(SHORT).is_some()
-            {
-                let parts = sentences(text).filter(|part| part.len() < text.trim().len());
-                all.extend(parts.map(Document::Tweet));
+            if !head.aggressive.is_empty() {
+                all.extend(parts(document));
             }
             ranges.push(start..all.len());
         }
@@ -72,6 +70,22 @@ impl<'a> Parts<'a> {
         }
         self.documents[pool(&self.scores(engine)[0], head).0]
     }
+}
+
+/// The parts of a document that are judged alone.
+pub(crate) fn parts(document: Document<'_>) -> Vec<Document<'_>> {
+    let text = match document {
+        Document::Tweet(text) if text.len() > BURYING => text.trim(),
+        _ => return Vec::new(),
+    };
+    let length = text.chars().count();
+    let counts = |part: &&str| {
+        part.len() < text.len() && (length > SHORT || length - part.chars().count() >= BURYING)
+    };
+    sentences(text)
+        .filter(counts)
+        .map(Document::Tweet)
+        .collect()
 }
 
 /// The place of the most aggressive of a document's `rows`, and the document's scores: that row's

@@ -22,6 +22,8 @@ pub trait Fit {
 #[derive(Clone)]
 pub struct Job<'a> {
     pub examples: &'a Examples<'a>,
+    /// How many of them are the user's own. The rest are parts of those.
+    pub given: usize,
     pub context: Context,
     pub device: Device,
     pub start: Option<&'a Engine>,
@@ -58,7 +60,9 @@ impl Job<'_> {
         let mut held_out = BTreeMap::new();
         for (engine, mut examples) in fitted.held_out {
             examples.retain(|&example| {
-                self.context.wants_held_out && documents[example].tweets().any(has_content)
+                self.context.wants_held_out
+                    && example < self.given
+                    && documents[example].tweets().any(has_content)
             });
             let parts = Parts::of(
                 examples.iter().map(|&example| documents[example]),

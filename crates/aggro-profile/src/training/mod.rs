@@ -8,10 +8,10 @@ mod labelled;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use aggro_learn::{Context, Examples, Head, Threshold};
+use aggro_learn::{Context, Examples, Head, Targets, Threshold};
 use aggro_neural::Device;
 use aggro_progress::Progress;
-use aggro_text::Unmasker;
+use aggro_text::{Document, Unmasker};
 
 pub(crate) use dataset::{Dataset, aggressive_outputs};
 pub(crate) use job::{Fit, Job, Trained};
@@ -19,11 +19,14 @@ pub use labelled::Labelled;
 pub(crate) use labelled::Rows;
 
 use crate::error::list;
-use crate::model::with_unmasked;
+use crate::model::{parts, with_unmasked};
 use crate::{DEFAULT_MIN_TOKENS, Error, Metadata, Model, Result, Role};
 
 /// How much more a word counts in an aggressive tweet, when several could be behind a disguise.
 const AGGRESSIVE_WORD_WEIGHT: usize = 4;
+
+/// How many parts of a long harmless text are learned from as well.
+const HARMLESS_PARTS: usize = 2;
 
 /// How one kind of model is trained. It lets a function take any [`Config`].
 pub trait Recipe: Fit {}
@@ -61,7 +64,7 @@ impl<R: Recipe> Config<R> {
         self
     }
 
-    /// Where a network trains, and then scores. The other kinds always run on the processor.
+    /// Where a network trains. A fitted model scores on the processor until it is moved with `on`.
     pub fn device(mut self, device: Device) -> Self {
         self.device = device;
         self
@@ -208,10 +211,8 @@ impl<R: Recipe> Config<R> {
         let Trained { engine, held_out } =
             with_unmasked(unmasker.as_deref(), examples.documents(), |documents| {
                 self.recipe.fit(&Job {
-                    examples: &Examples::grouped_already(
-                        documents.to_vec(),
-                        examples.targets().clone(),
-                    )?,
+                    examples: &with_harmless_parts(documents, examples.targets(), &head)?,
+                    given: examples.len(),
                     context: Context {
                         seed: self.seed,
                         progress: progress.clone(),
@@ -262,4 +263,30 @@ fn learn_spellings(examples: &Examples<'_>, head: &Head) -> Unmasker {
         .iter()
         .flat_map(|document| document.tweets());
     Unmasker::learn(texts.zip(examples.targets().classes().iter().map(weight)))
+}
+
+/// Scoring judges a long text's sentences alone, so training must meet harmless ones alone too.
+/// Otherwise, where attacks are the short texts, a model takes any lone sentence for one.
+fn with_harmless_parts<'a>(
+    documents: &[Document<'a>],
+    targets: &Targets,
+    head: &Head,
+) -> Result<Examples<'a>> {
+    let (mut all, mut origins) = (documents.to_vec(), Vec::from_iter(0..documents.len()));
+    for (example, &document) in documents.iter().enumerate() {
+        let has = |category| targets.has_category(example, category) == Some(true);
+        if !head.aggressive.is_empty()
+            && !head.is_aggressive(targets.classes()[example])
+            && !(0..targets.outputs().categories).any(has)
+        {
+            let parts = parts(document);
+            all.extend(
+                parts
+                    .iter()
+                    .step_by(parts.len().div_ceil(HARMLESS_PARTS).max(1)),
+            );
+            origins.resize(all.len(), example);
+        }
+    }
+    Ok(Examples::grouped_already(all, targets.subset(&origins))?)
 }
