@@ -35,7 +35,10 @@ def gather(corpora: Path) -> dict[str, list[Row]]:
                 yield Row(unmasked(row.text), row.aggression, row.categories)
             elif ours["categories"] != "unusable":
                 sure = labelled(row.text, ours["categories"])
-                disputed = row.aggression is not None and round(row.aggression) != sure.aggression
+                disputed = (
+                    row.aggression is not None
+                    and abs(row.aggression - (sure.aggression or 0)) > 0.5
+                )
                 doubtful = disputed or ours["doubtful"] == "1"
                 yield labelled(unmasked(row.text), ours["categories"], doubtful)
 

@@ -8,6 +8,8 @@ CATEGORIES = [*AGGRESSIVE, "profanity"]
 
 # How far a doubtful row's labels are believed.
 DOUBTFUL = 0.7
+# How often readers take mere swearing for an attack.
+SWEARING = 0.1
 
 
 @dataclass
@@ -40,5 +42,5 @@ def labelled(text: str, cell: str, doubtful: bool = False) -> Row:
     names = cell.split(",")
     belief = DOUBTFUL if doubtful else 1.0
     categories = {name: belief * (name in names) for name in AGGRESSIVE}
-    aggression = max(*categories.values(), round(1 - belief, 2))
+    aggression = max(*categories.values(), round(1 - belief, 2), SWEARING * ("profanity" in names))
     return Row(text, aggression, {**categories, "profanity": float("profanity" in names)})

@@ -1,9 +1,10 @@
 """Writes the tables that the ready detectors learn from, as JSON Lines, to standard output.
 
-tables.py CORPORA encoder SEED      one pass of the large detector
+tables.py CORPORA encoder PASS      pass 1 or 2 of the large detector
 tables.py CORPORA texts             every text, for the embedded detector's vocabulary
 tables.py CORPORA questions         what the large detector is to judge for the embedded one
 tables.py CORPORA student ANSWERS   what the embedded detector learns from, given those answers
+tables.py CORPORA calibration       the rows that the others leave out, to calibrate both on
 
 `CORPORA` is the folder of the public corpora that data/README.md names.
 """
@@ -26,14 +27,22 @@ LONGEST = 320
 
 # The share of a source's plainly harmless rows that the encoder sees in a pass: they teach least.
 HARMLESS_SHARES = {"emo50k": 0.25, "reddit-argentina": 0.2, "clandestino": 0.3, "starter": 0.5}
+# The share of a source that the second pass takes again.
+SECOND_SHARES = {"emo50k": 1, "written": 0.4, "starter": 0.15}
 # How many rows with their own labels the encoder sees of each English source, and the student.
-ENGLISH_ROWS = {"encoder": 200, "student": 3_000}
-# How many variations the student sees of each row that we labelled.
-VARIATIONS = {"written": 3, "starter": 1}
+ENGLISH_ROWS = {"encoder": 200, "student": 2_000}
+# How many variations the student sees of each row that we labelled, unless it is real and
+# plainly harmless. Real Mexican tweets are the scarcest, and teach most.
+VARIATIONS = {"written": 2, "starter": 1, "emo50k": 6, "reddit-argentina": 2}
 
 
 def is_ours(row: Row) -> bool:
     return len(row.categories) == len(CATEGORIES)
+
+
+def is_reserved(row: Row) -> bool:
+    """One in sixteen of the rows that we labelled."""
+    return is_ours(row) and row.group.endswith("0")
 
 
 def is_plain(row: Row) -> bool:
@@ -47,24 +56,34 @@ def mapped(sources: Sources, most: int, chance: random.Random) -> Iterator[Row]:
         yield from chance.sample(rows, min(len(rows), most))
 
 
-def for_encoder(sources: Sources, chance: random.Random) -> Iterator[Row]:
+def for_encoder(sources: Sources, number: int) -> Iterator[Row]:
+    chance = random.Random(number)
     yield from mapped(sources, ENGLISH_ROWS["encoder"], chance)
     for name, rows in sources.items():
+        share = 1 if number == 1 else SECOND_SHARES.get(name, 0.25)
         for row in filter(is_ours, rows):
-            if not is_plain(row) or chance.random() < HARMLESS_SHARES.get(name, 1):
+            if chance.random() < share * (HARMLESS_SHARES.get(name, 1) if is_plain(row) else 1):
                 yield row
+
+
+def for_calibration(sources: Sources) -> Iterator[Row]:
+    """Mostly real text, where aggression is far rarer than among the written rows."""
+    for name, rows in sources.items():
+        yield from list(filter(is_reserved, rows))[:: 1 if name in SPANISH else 4]
 
 
 def questions(sources: Sources, chance: random.Random) -> Iterator[Row]:
     for name, rows in sources.items():
         unknown = [row for row in rows if row.aggression is None and len(row.text) <= 160]
-        yield from chance.sample(unknown, min(len(unknown), 8_000 if name in SPANISH else 2_000))
-    telling = [row for rows in sources.values() for row in rows if is_ours(row) and row.aggression]
-    yield from (other_meaning(row, telling, chance) for row in telling + sources["written"])
+        yield from chance.sample(unknown, min(len(unknown), 7_000 if name in SPANISH else 1_200))
+    telling = [
+        row for rows in sources.values() for row in rows if is_ours(row) and not is_plain(row)
+    ]
+    yield from (other_meaning(row, telling, chance) for row in chance.sample(telling, 25_000))
 
 
 def for_student(sources: Sources, answers: list[Row], chance: random.Random) -> Iterator[Row]:
-    yield from answers
+    yield from (row for row in answers if not is_reserved(row))
     yield from mapped(sources, ENGLISH_ROWS["student"], chance)
     ours = [row for rows in sources.values() for row in rows if is_ours(row)]
     harmless = [row for row in ours if is_plain(row) and len(row.text) < 70]
@@ -73,7 +92,7 @@ def for_student(sources: Sources, answers: list[Row], chance: random.Random) -> 
     for name, rows in sources.items():
         for row in filter(is_ours, rows):
             yield row
-            for _ in range(VARIATIONS.get(name, 0 if is_plain(row) else 2)):
+            for _ in range(0 if name in SPANISH and is_plain(row) else VARIATIONS.get(name, 1)):
                 yield same_meaning(row, harmless, names, chance)
 
 
@@ -87,12 +106,15 @@ def read(path: str) -> Iterator[Row]:
 def table(corpora: str, *arguments: str) -> Iterator[Row]:
     gathered = gather(Path(corpora)).items()
     sources = {name: [row for row in rows if len(row.text) <= LONGEST] for name, rows in gathered}
+    if arguments == ("calibration",):
+        return for_calibration(sources)
+    sources = {name: [r for r in rows if not is_reserved(r)] for name, rows in sources.items()}
     match arguments:
-        case ("encoder", seed):
-            return for_encoder(sources, random.Random(int(seed)))
+        case ("encoder", number):
+            return for_encoder(sources, int(number))
         case ("texts",):
             # English is the larger part of the text, and the smaller part of the job.
-            steps = {name: 1 if name in {*SPANISH, *VARIATIONS} else 4 for name in sources}
+            steps = {name: 1 if name in {*SPANISH, "written", "starter"} else 4 for name in sources}
             return (row for name, rows in sources.items() for row in rows[:: steps[name]])
         case ("questions",):
             return questions(sources, random.Random(0))

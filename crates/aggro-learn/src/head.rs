@@ -37,7 +37,9 @@ impl Head {
         goal: Threshold,
     ) -> Result<(), Error> {
         let outputs = self.outputs();
-        self.calibration = Calibration::mean(1, outputs).refitted(scores, targets, 0.0);
+        // With no threshold to find a rare class, the probabilities must lean towards it.
+        let balance = if self.aggressive.is_empty() { 0.5 } else { 0.0 };
+        self.calibration = Calibration::mean(1, outputs).refitted(scores, targets, balance);
         let probabilities = self.probabilities(scores);
         let judged = (probabilities.rows().zip(targets.classes()))
             .map(|(row, &class)| (self.aggression(row), self.is_aggressive(class)));

@@ -35,6 +35,35 @@ fn copies_retweets_and_near_copies_are_one_group() {
 }
 
 #[test]
+fn respelt_decorated_and_cut_copies_are_one_group() {
+    let long = "nadie sabe cuándo abrirán el puente nuevo que cruza el río junto al estadio";
+    let groups = groups_of(&[
+        "qué camión",
+        "que c4mion 😂",
+        "Qué camión jajaja",
+        long,
+        "RT @u: nadie sabe cuándo abrirán el pue…",
+    ]);
+    assert_eq!(
+        (groups[1], groups[2], groups[4]),
+        (groups[0], groups[0], groups[3])
+    );
+    assert_ne!(groups[0], groups[3]);
+}
+
+#[test]
+fn a_template_that_fills_much_of_the_data_is_one_group() {
+    let text = |row: usize| {
+        (0..12).fold(format!("n{row}"), |text, word| {
+            format!("{text} t{}w{word}", row / 50)
+        })
+    };
+    let texts: Vec<_> = (0..200).map(text).collect();
+    let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+    assert_eq!(BTreeSet::from_iter(groups_of(&texts)).len(), 4);
+}
+
+#[test]
 fn a_footer_on_every_text_joins_none() {
     let footer = "enviado desde mi teléfono con la aplicación oficial del foro de vecinos";
     let texts: Vec<_> = (0..200)

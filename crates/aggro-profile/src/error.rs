@@ -17,7 +17,7 @@ pub enum Error {
     NoExamples,
     /// Nothing says whether an example is aggressive.
     #[error(
-        "the tweet {id:?} has no label, and none of its categories is known; fill one in or remove \
+        "the tweet {id:?} has no label, and none of its aggressive categories is known; fill one in or remove \
          the tweet"
     )]
     Unlabelled {
@@ -64,7 +64,7 @@ pub enum Error {
     /// There are too few aggressive examples to learn a detector from.
     #[error(
         "only {aggressive} of the {examples} examples are aggressive, too few to learn a detector \
-         that finds those held out; label 20 or more aggressive ones, and better hundreds"
+         and show on held-out ones that it works; label 20 or more aggressive ones, and better hundreds"
     )]
     ScarceAggression {
         /// How many examples are aggressive.

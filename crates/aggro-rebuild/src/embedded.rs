@@ -42,20 +42,8 @@ pub struct Distil {
     vectors: PathBuf,
     #[arg(long)]
     out: PathBuf,
-    #[arg(long, default_value_t = 96)]
-    hidden: usize,
     #[arg(long, default_value_t = 4)]
     epochs: usize,
-    #[arg(long, default_value_t = 3e-3)]
-    rate: f64,
-    #[arg(long, default_value_t = 0.02)]
-    tuning_rate: f32,
-    #[arg(long, default_value_t = 0.3)]
-    vector_dropout: f32,
-    #[arg(long, default_value_t = 0.05)]
-    word_dropout: f32,
-    #[arg(long, default_value_t = 1)]
-    networks: usize,
 }
 
 impl Distil {
@@ -64,11 +52,10 @@ impl Distil {
             .vectors(Vectors::read(&self.vectors)?)
             .settings(|settings| {
                 (settings.unit, settings.quantize) = (Unit::Subword, true);
-                (settings.hidden, settings.networks) = (self.hidden, self.networks);
+                settings.hidden = 96;
                 (settings.epochs, settings.batch_size) = (self.epochs, 128);
-                (settings.learning_rate, settings.tuning_rate) = (self.rate, self.tuning_rate);
-                (settings.vector_dropout, settings.word_dropout) =
-                    (self.vector_dropout, self.word_dropout);
+                (settings.learning_rate, settings.tuning_rate) = (3e-3, 0.06);
+                (settings.vector_dropout, settings.word_dropout) = (0.3, 0.05);
                 (settings.dropout, settings.class_balance) = (0.1, 0.0);
                 (settings.training_tokens, settings.validation_share) = (96, 0.03);
             })
@@ -76,7 +63,6 @@ impl Distil {
             .progress(progress());
         Ok(config
             .fit(&table::tweets(&table::read(&self.table)?))?
-            .with_language_check(true)
             .save(&self.out)?)
     }
 }

@@ -47,12 +47,7 @@ impl Teach {
         if let Some(path) = &self.from {
             config = config.start_from(Model::load(path)?);
         }
-        let detector = config
-            .fit(&table::tweets(&table::read(&self.table)?))?
-            .with_language_check(true);
-        detector.save(&self.out)?;
-        Ok(detector
-            .as_model()
-            .save_adapter(self.out.with_extension("adapter"))?)
+        let detector = config.fit(&table::tweets(&table::read(&self.table)?))?;
+        Ok(detector.save(&self.out)?)
     }
 }

@@ -1,6 +1,7 @@
 //! Trains and measures the ready detectors. `docs/ready-detectors.md` gives the commands in order.
 
 mod embedded;
+mod finish;
 mod large;
 mod measure;
 mod table;
@@ -21,6 +22,7 @@ enum Command {
     Annotate(embedded::Annotate),
     Embed(vectors::Embed),
     Distil(embedded::Distil),
+    Finish(finish::Finish),
     Measure(measure::Measure),
 }
 
@@ -30,6 +32,7 @@ fn main() -> Result<()> {
         Command::Annotate(command) => command.run(),
         Command::Embed(command) => command.run(),
         Command::Distil(command) => command.run(),
+        Command::Finish(command) => command.run(),
         Command::Measure(command) => command.run(),
     }
 }

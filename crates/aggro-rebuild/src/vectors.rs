@@ -55,14 +55,14 @@ impl Embed {
             PCAParameters::default().with_n_components(self.dimensions),
         )?;
         let reduced = components.transform(&matrix(1)?)?;
-        // Half whitened: the first components say little but how rude a word is.
+        // Whitened: the first components say little but how rude a word is.
         let spread = |column: usize| {
             (0..entries.len())
                 .map(|row| reduced.get((row, column)).powi(2))
                 .sum::<f32>()
         };
         let scales: Vec<f32> = (0..self.dimensions)
-            .map(|column| spread(column).powf(-0.25))
+            .map(|column| spread(column).powf(-0.5))
             .collect();
         let values = reduced
             .iterator(0)

@@ -18,7 +18,7 @@ const WINDOW_WORDS: usize = 20;
 /// ```
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
-    let words: Vec<Range<usize>> = (text.split_whitespace())
+    let words: Vec<Range<usize>> = (text.split_whitespace().flat_map(unglued))
         .map(|word| start_of(word)..start_of(word) + word.len())
         .collect();
     let word = |place: usize| words.get(place).map_or("", |word| &text[word.clone()]);
@@ -38,6 +38,23 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
         }
     }
     parts.into_iter().filter(|part| crate::has_content(part))
+}
+
+/// Cuts `dijo.Luego` in two, but no link, address or number.
+fn unglued(mut word: &str) -> impl Iterator<Item = &str> {
+    let is_link = word.contains(['/', '@']);
+    std::iter::from_fn(move || {
+        let opens = |&cut: &usize| {
+            let mut next = word[cut..].trim_start_matches(['¿', '¡']).chars();
+            !is_link
+                && next.next().is_some_and(char::is_uppercase)
+                && next.next().is_none_or(char::is_lowercase)
+        };
+        let mut cuts = word.match_indices(['.', '!', '?']).map(|stop| stop.0 + 1);
+        let (first, rest) = word.split_at(cuts.find(opens).unwrap_or(word.len()));
+        word = rest;
+        (!first.is_empty()).then_some(first)
+    })
 }
 
 /// Not an initial, a spaced letter, or a title such as `Sr.`.
@@ -91,6 +108,10 @@ mod tests {
         assert_eq!(
             sentences("uno\ndos ¡tres! … ").collect::<Vec<_>>(),
             ["uno", "dos ¡tres!"]
+        );
+        assert_eq!(
+            sentences("ya voy.Luego x.com/a.Bc").collect::<Vec<_>>(),
+            ["ya voy.", "Luego x.com/a.Bc"]
         );
         assert_eq!(sentences(" \n").count(), 0);
     }

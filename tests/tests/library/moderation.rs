@@ -69,6 +69,35 @@ fn a_stated_precision_holds_on_new_tweets() {
 }
 
 #[test]
+fn recalibrating_follows_the_share_of_aggression() {
+    let (detector, tweets) = (&DETECTORS[0], &SPLIT[1]);
+    let is_kept = |&row: &usize| tweets.labels()[row] != "aggressive" || row % 4 == 0;
+    let calmer = tweets.subset(&(0..tweets.len()).filter(is_kept).collect::<Vec<_>>());
+    let excess = |detector: &Detector| {
+        let expected: f32 = detector
+            .detect_batch(calmer.texts())
+            .iter()
+            .map(|verdict| verdict.probability())
+            .sum();
+        expected
+            / calmer
+                .labels()
+                .iter()
+                .filter(|label| *label == "aggressive")
+                .count() as f32
+    };
+    let recalibrated = detector
+        .clone()
+        .recalibrated(&calmer, Threshold::BestF1)
+        .unwrap();
+    assert!(excess(detector) > 1.3 && (excess(&recalibrated) - 1.0).abs() < 0.15);
+    assert_refused(
+        recalibrated.recalibrated(&two_moods("1", "0"), Threshold::BestF1),
+        &["other labels"],
+    );
+}
+
+#[test]
 fn thresholds_that_make_no_sense_are_refused() {
     let config = |threshold| NgramConfig::new().threshold(threshold);
     assert_refused(

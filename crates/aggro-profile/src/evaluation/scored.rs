@@ -65,14 +65,19 @@ fn own_classes(known: &Labels, labels: &[String]) -> Result<Vec<usize>> {
 /// As [`Labels::OF_AGGRESSION`] numbers them.
 fn two_classes(rows: &Rows<'_>, named: Option<&[String]>) -> Result<Vec<usize>> {
     if rows.labels.is_empty() {
-        let shares = rows.aggression(&rows.aggressive_categories(named)?);
+        let shares = rows.aggression(&rows.aggressive_categories(named)?)?;
         return Ok(shares
             .into_iter()
             .map(|share| usize::from(share < 0.5))
             .collect());
     }
     let (names, classes) = encode_labels(rows.labels);
-    let aggressive = find_all(named.unwrap_or_default(), &names)?;
+    let (mut named, categories) = (named.unwrap_or_default().to_vec(), rows.category_names());
+    named.retain(|name| names.contains(name) || !categories.contains(name));
+    let aggressive = match named[..] {
+        [] => aggro_corpus::aggressive_classes(&names),
+        _ => find_all(&named, &names)?,
+    };
     Ok(classes
         .iter()
         .map(|class| usize::from(!aggressive.contains(class)))

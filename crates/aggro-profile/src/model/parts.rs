@@ -12,7 +12,7 @@ use super::Engine;
 const SHORT: usize = 140;
 
 /// Even in a short text, a part counts when this many characters lie outside it.
-const BURYING: usize = 115;
+const BURYING: usize = 50;
 
 /// What a part's log-odds lose, since the highest of many is a little high by luck.
 const HANDICAP: f32 = 0.1;

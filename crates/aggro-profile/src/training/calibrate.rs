@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aggro_learn::{Head, Scores, Targets, Threshold};
+use aggro_learn::{Folds, Head, Scores, Targets, Threshold};
 use aggro_metrics::Confusion;
 use aggro_progress::Progress;
 
@@ -22,6 +22,15 @@ pub(super) fn calibrate(
     goal: Threshold,
     progress: &Progress,
 ) -> Result<()> {
+    if Folds::new(targets, 2, 0)?.broken_class().is_some() {
+        if let Threshold::Precision(_) = goal {
+            return Err(Error::TooFewGroups {
+                label: None,
+                folds: 2,
+            });
+        }
+        progress.notice("all the examples of a label are copies of one text or lie in one group, so its probabilities are too sure; add different ones");
+    }
     let scores = Scores::from_rows(
         head.outputs().width(),
         held_out.values().map(|rows| pool(rows, head).1),
@@ -31,7 +40,7 @@ pub(super) fn calibrate(
 
     let is_aggressive = |&class: &usize| usize::from(head.is_aggressive(class));
     let aggressive: usize = targets.classes().iter().map(is_aggressive).sum();
-    if goal == Threshold::BestF1 && aggressive < SCARCE.min(targets.len() / SCARCE) {
+    if goal == Threshold::BestF1 && (1..SCARCE.min(targets.len() / SCARCE)).contains(&aggressive) {
         let probabilities = head.probabilities(&scores);
         let answers: Vec<_> = probabilities
             .rows()

@@ -23,7 +23,7 @@ impl<'a> Dataset<'a> {
         let (names, classes, certainties, aggressive);
         if rows.labels.is_empty() && !rows.documents.is_empty() {
             let kinds = rows.aggressive_categories(named)?;
-            let shares = rows.aggression(&kinds);
+            let shares = rows.aggression(&kinds)?;
             names = Labels::OF_AGGRESSION.map(String::from).to_vec();
             classes = shares
                 .iter()
@@ -122,15 +122,8 @@ impl Rows<'_> {
         categories.map(|category| category.name.clone()).collect()
     }
 
-    /// For rows with no labels. None is guessed, since one left out would pass as harmless, and so
-    /// would a row of which nothing is known.
+    /// For rows with no labels. None is guessed, since one left out would pass as harmless.
     pub(crate) fn aggressive_categories(&self, named: Option<&[String]>) -> Result<Vec<usize>> {
-        let categories = &self.annotations.categories;
-        let is_unknown = |&row: &usize| categories.iter().all(|each| each.shares[row].is_none());
-        if let Some(row) = (0..self.documents.len()).find(is_unknown) {
-            let id = self.ids[row].to_owned();
-            return Err(Error::Unlabelled { id });
-        }
         let mut names = self.category_names();
         if let Some(named @ [_, ..]) = named {
             return find_all(named, &names);
@@ -146,13 +139,16 @@ impl Rows<'_> {
         Err(Error::UnclearCategories(names))
     }
 
-    /// Each row's highest known share of any of `categories`.
-    pub(crate) fn aggression(&self, categories: &[usize]) -> Vec<f32> {
+    /// Each row's highest known share of any of `categories`. A row where none is known is refused,
+    /// since it would pass as harmless.
+    pub(crate) fn aggression(&self, categories: &[usize]) -> Result<Vec<f32>> {
         let highest = |row: usize| {
             let shares = categories
                 .iter()
                 .filter_map(|&each| self.annotations.categories[each].shares[row]);
-            shares.fold(0.0, f32::max)
+            shares.reduce(f32::max).ok_or_else(|| Error::Unlabelled {
+                id: self.ids[row].to_owned(),
+            })
         };
         (0..self.documents.len()).map(highest).collect()
     }

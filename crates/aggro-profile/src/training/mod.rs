@@ -17,10 +17,11 @@ pub(crate) use dataset::{Dataset, aggressive_outputs};
 pub(crate) use job::{Fit, Job, Trained};
 pub use labelled::Labelled;
 pub(crate) use labelled::Rows;
+use labelled::sealed::Sealed;
 
 use crate::error::list;
 use crate::model::{parts, with_unmasked};
-use crate::{DEFAULT_MIN_TOKENS, Error, Metadata, Model, Result, Role};
+use crate::{DEFAULT_MIN_TOKENS, Detector, Error, Metadata, Model, Result, Role, Tweets};
 
 /// How much more a word counts in an aggressive tweet, when several could be behind a disguise.
 const AGGRESSIVE_WORD_WEIGHT: usize = 4;
@@ -207,7 +208,7 @@ impl<R: Recipe> Config<R> {
             None => Some(Arc::new(learn_spellings(&examples, &head))),
         };
         // With no threshold to find a rare label, a classifier's own lean towards it must stay.
-        let calibrates = !head.aggressive.is_empty();
+        let calibrates = !head.aggressive.is_empty() || !labels.categories.is_empty();
         let Trained { engine, held_out } =
             with_unmasked(unmasker.as_deref(), examples.documents(), |documents| {
                 self.recipe.fit(&Job {
@@ -247,6 +248,28 @@ impl<R: Recipe> Config<R> {
             rules: None,
             checks_language: false,
         })
+    }
+}
+
+impl Detector {
+    /// The same detector, with its probabilities and all its thresholds fitted anew on `tweets`,
+    /// which have its own labels and categories and which it did not learn from. Use it where
+    /// aggression is rarer, or commoner, than in training.
+    pub fn recalibrated(mut self, tweets: &Tweets, threshold: Threshold) -> Result<Self> {
+        threshold.check()?;
+        let model = &mut self.0;
+        model.require_aggressive()?;
+        let Dataset {
+            examples, labels, ..
+        } = Dataset::of(tweets.rows()?, None)?;
+        if labels.names != model.labels() || labels.categories != model.categories() {
+            return Err(Error::Mismatch(
+                "the tweets to calibrate on have other labels or categories than the detector",
+            ));
+        }
+        let scores = model.with_unmasked(examples.documents(), |documents| model.scores(documents));
+        Arc::make_mut(&mut model.head).fit(&scores, examples.targets(), threshold)?;
+        Ok(self)
     }
 }
 
