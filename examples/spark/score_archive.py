@@ -14,12 +14,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Optional
 
 from pyspark import SparkContext, SparkFiles
 
 
-def score(program: str, model: Optional[str], lines: Iterable[str]) -> Iterator[str]:
+def score(program: str, model: str | None, lines: Iterable[str]) -> Iterator[str]:
     """Runs in the task, since only there can `SparkFiles` tell where the shipped files are."""
     # Spark gives each task one core.
     options = ["--format=jsonl", "--id-column=id", "--threads=1"]

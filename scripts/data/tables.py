@@ -11,6 +11,7 @@ tables.py CORPORA calibration       the rows that the others leave out, to calib
 
 import json
 import random
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +19,7 @@ from pathlib import Path
 from corpus import gather
 from rows import CATEGORIES, Row
 from sources import SPANISH
-from variations import about_names, other_meaning, proper_names, same_meaning
+from variations import about_names, denied, other_meaning, proper_names, same_meaning
 
 Sources = dict[str, list[Row]]
 
@@ -34,6 +35,8 @@ ENGLISH_ROWS = {"encoder": 200, "student": 2_000}
 # How many variations the student sees of each row that we labelled, unless it is real and
 # plainly harmless. Real Mexican tweets are the scarcest, and teach most.
 VARIATIONS = {"written": 2, "starter": 1, "emo50k": 6, "reddit-argentina": 2}
+# Harmless written rows with one of these get twice as many, since one word carries their label.
+NEGATION = re.compile(r"(?i)\b(no|nunca|jamás|nadie|not|never)\b")
 
 
 def is_ours(row: Row) -> bool:
@@ -88,11 +91,15 @@ def for_student(sources: Sources, answers: list[Row], chance: random.Random) -> 
     ours = [row for rows in sources.values() for row in rows if is_ours(row)]
     harmless = [row for row in ours if is_plain(row) and len(row.text) < 70]
     names = proper_names(row for row in sources["emo50k"] if is_plain(row))
-    yield from about_names(names, chance)
+    yield from about_names(names, ours, chance)
     for name, rows in sources.items():
         for row in filter(is_ours, rows):
             yield row
-            for _ in range(0 if name in SPANISH and is_plain(row) else VARIATIONS.get(name, 1)):
+            yield from denied(row, chance)
+            count = 0 if name in SPANISH and is_plain(row) else VARIATIONS.get(name, 1)
+            if name == "written" and not round(row.aggression or 0) and NEGATION.search(row.text):
+                count *= 2
+            for _ in range(count):
                 yield same_meaning(row, harmless, names, chance)
 
 

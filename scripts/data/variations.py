@@ -26,9 +26,18 @@ SPELLINGS = [
 ]
 OPENINGS = ["@usuario", "@usuario @usuario", "oye", "jaja", "neta", "pues", "RT @usuario:", "ok"]
 ENDINGS = ["jajaja", "<URL>", "@usuario", "xd", "...", "!!", ".", "eh", *"😂🙄😡😘🙂🤣😭❤👍😒"]
+DENIALS = {
+    "eres ": ["no eres ", "tú no eres ", "claro que no eres ", "nunca fuiste ", "soy "],
+    "estás ": ["no estás ", "para nada estás ", "estoy "],
+    "te voy a ": ["no te voy a ", "nunca te voy a ", "nadie te va a "],
+    "you are ": ["you are not ", "i am "],
+    "you're ": ["you're not ", "i'm "],
+}
+COMFORTS = ["", "", "", ", de verdad", ", ok?", " 💜", ", en serio"]
+GREETINGS = ["qué onda {}", "buenas noches {}", "hey {}", "hola {}, qué haces", "adiós, {}"]
 ABOUT_NAMES = [
-    *["{}", "qué onda {}", "buenas noches {}", "felicidades, {}", "te extraño {}", "soy {}"],
-    *["soy de {}", "hoy llueve en {}", "vamos rumbo a {}", "un abrazo hasta {}", "hey {}"],
+    *["{}", "felicidades, {}", "te extraño {}", "soy {}"],
+    *["soy de {}", "hoy llueve en {}", "vamos rumbo a {}", "un abrazo hasta {}"],
     *["hola a todos en {}", "nací en {}", "me llamo {}", "eres de {}?", "bienvenida, {}"],
 ]
 
@@ -91,12 +100,34 @@ def same_meaning(row: Row, harmless: list[Row], names: list[str], chance: random
     return varied
 
 
-def about_names(names: list[str], chance: random.Random) -> Iterator[Row]:
-    return (labelled(chance.choice(ABOUT_NAMES).format(name), "none") for name in names)
+def denied(row: Row, chance: random.Random) -> Iterator[Row]:
+    """A short attack of one clause, denied or said of oneself, which makes it harmless."""
+    text = row.text.lower().rstrip(".!")
+    if (row.aggression or 0) < 1 or len(text.split()) > 7 or re.search(r"[,.?]| (y|and|si) ", text):
+        return
+    cell = "profanity" if row.categories["profanity"] else "none"
+    for opening, others in DENIALS.items():
+        if text.startswith(opening):
+            for other in others:
+                varied = other + text.removeprefix(opening) + chance.choice(COMFORTS)
+                yield replace(labelled(varied, cell), group=row.group)
+
+
+def about_names(names: list[str], ours: list[Row], chance: random.Random) -> Iterator[Row]:
+    """Harmless frames with names, some made up to open like rude words; and greetings that insult."""
+    insults = [row for row in ours if row.categories["insult"] == 1]
+    lone = [row for row in insults if row.text.isalpha()]
+    stems = [row.text[:cut] for row in lone for cut in (4, 5) if len(row.text) > cut + 1]
+    known = {word.lower() for row in ours for word in words_of(row.text)}
+    made_up = ((chance.choice(stems) + name[-3:]).lower() for name in names)
+    for name in [*names, *(name.title() for name in made_up if name not in known)]:
+        yield labelled(chance.choice([*ABOUT_NAMES, *GREETINGS]).format(name), "none")
+    for row in lone:
+        yield from (replace(row, text=frame.format(row.text)) for frame in GREETINGS)
 
 
 def other_meaning(row: Row, rows: list[Row], chance: random.Random) -> Row:
-    """A variation for a teacher to judge: a stretch of it, a denial, or a cross with another."""
+    """A variation for a teacher to judge: a stretch of it, or a cross with another."""
     words, others = row.text.split(), chance.choice(rows).text.split()
     place, other = chance.randrange(len(words)), chance.randrange(len(others))
     start = max(0, place - 6)
@@ -105,7 +136,6 @@ def other_meaning(row: Row, rows: list[Row], chance: random.Random) -> Row:
             words[start : place + 2],
             words[start:place] + others[other : other + 6],
             words[start:place] + others[other : other + 1] + words[place + 1 : place + 7],
-            [chance.choice(["no", "nunca", "yo no", "me dijo que", "dicen que"]), *words[:10]],
         ]
     )
     return Row(" ".join(varied), group=row.group)

@@ -42,7 +42,7 @@ pub struct Distil {
     vectors: PathBuf,
     #[arg(long)]
     out: PathBuf,
-    #[arg(long, default_value_t = 4)]
+    #[arg(long, default_value_t = 3)]
     epochs: usize,
 }
 
@@ -54,8 +54,8 @@ impl Distil {
                 (settings.unit, settings.quantize) = (Unit::Subword, true);
                 settings.hidden = 96;
                 (settings.epochs, settings.batch_size) = (self.epochs, 128);
-                (settings.learning_rate, settings.tuning_rate) = (3e-3, 0.06);
-                (settings.vector_dropout, settings.word_dropout) = (0.3, 0.05);
+                (settings.learning_rate, settings.tuning_rate) = (3e-3, 0.035);
+                (settings.vector_dropout, settings.word_dropout) = (0.4, 0.04);
                 (settings.dropout, settings.class_balance) = (0.1, 0.0);
                 (settings.training_tokens, settings.validation_share) = (96, 0.03);
             })

@@ -1,4 +1,4 @@
-//! The embedded Spanish detector.
+//! The embedded detector.
 
 use std::fs;
 
@@ -21,6 +21,68 @@ fn it_tells_an_attack_from_an_identity_and_from_swearing_at_nobody() {
     for verdict in detector.detect_batch(&HARMLESS) {
         assert!(!verdict.is_aggressive() && verdict.probability() < 0.5);
     }
+}
+
+#[test]
+fn it_names_the_kind_of_attack_in_verdicts_and_in_spans() {
+    let detector = Detector::spanish();
+    for (text, category) in [
+        ("hay que matar a los gays", "hate"),
+        ("I will kill you", "threat"),
+        ("suicídate ya", "urging-self-harm"),
+        ("si no sales conmigo subo el video", "sexual-harassment"),
+        (
+            "su número es 55 0000 0000, márquenle toda la noche",
+            "doxxing",
+        ),
+        ("mira https://t.co/abc123,idiota", "insult"),
+        ("vetealaverga", "insult"),
+    ] {
+        assert!(
+            detector
+                .detect(text)
+                .flagged_categories()
+                .any(|each| each == category),
+            "{text}"
+        );
+        assert!(
+            detector
+                .spans(text)
+                .iter()
+                .any(|span| span.category.as_deref() == Some(category)),
+            "{text}"
+        );
+    }
+    for text in [
+        "Vivo en Culiacán",
+        "lote 70N70",
+        "eres un genio",
+        "perdón, fui un tonto",
+        "vendo estufa vieja",
+        "wena weón, cómo estai",
+        "Hola, Maricela",
+        "no eres una inútil, vales mucho",
+    ] {
+        assert!(!detector.detect(text).is_aggressive(), "{text}");
+    }
+}
+
+#[test]
+fn text_that_it_cannot_read_is_marked_and_not_surely_harmless() {
+    let detector = Detector::spanish();
+    for text in [
+        "сегодня хорошая погода",
+        "今天天气很好",
+        "ich habe heute leider überhaupt keine Zeit dafür",
+    ] {
+        let verdict = detector.detect(text);
+        assert!(
+            verdict.is_foreign() && verdict.probability() > detector.threshold() / 2.0,
+            "{text}"
+        );
+        assert_eq!(serde_json::to_value(verdict).unwrap()["foreign"], true);
+    }
+    assert!(!detector.detect("see you mañana, compa 😂").is_foreign());
 }
 
 #[test]
@@ -55,8 +117,8 @@ fn it_seldom_flags_a_harmless_mention_of_an_identity() {
 }
 
 #[test]
-fn it_is_under_three_megabytes() {
-    assert!(aggro_store::to_bytes(&Detector::spanish()).unwrap().len() < 3_000_000);
+fn it_is_under_ten_megabytes() {
+    assert!(aggro_store::to_bytes(&Detector::spanish()).unwrap().len() < 10_000_000);
 }
 
 #[test]

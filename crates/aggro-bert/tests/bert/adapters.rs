@@ -96,10 +96,11 @@ fn a_new_category_starts_beside_the_learnt_classes() {
     let examples = Examples::of(documents(&texts), targets.unwrap()).unwrap();
     let fitted = still(adapting(0)).fit(&examples, &start, Device::default(), &Context::default());
     let probe = documents(&["que idiota"]);
-    assert_eq!(
-        fitted.unwrap().model.scores(&probe)[0],
-        [&start.scores(&probe)[0], &[0.0]].concat()
-    );
+    let scores = fitted.unwrap().model.scores(&probe);
+    assert_eq!(scores[0][..2], start.scores(&probe)[0]);
+    // Its prior, as 16 bits keep it.
+    let prior = aggro_neural::Loss::new(examples.targets(), 0.0).priors()[2];
+    assert!((scores[0][2] - prior).abs() < 2e-3 && prior > 1.0);
 }
 
 #[test]

@@ -111,7 +111,6 @@ fn an_encoder_to_train_that_cannot_be_fetched_leaves_nothing() {
 }
 
 #[test]
-#[ignore = "needs the adapter in aggro-model-large"]
 fn a_download_that_is_offline_cut_altered_or_interrupted_leaves_nothing() {
     fails_cleanly_offline_cut_or_interrupted(DOWNLOAD);
     let folder = Folder::new();
@@ -127,7 +126,6 @@ fn a_download_that_is_offline_cut_altered_or_interrupted_leaves_nothing() {
 }
 
 #[test]
-#[ignore = "needs the adapter in aggro-model-large"]
 fn a_folder_with_a_missing_or_altered_file_is_refused() {
     let (folder, line) = (Folder::new(), format!("{DOWNLOAD} --encoder encoder"));
     fs::create_dir(folder.path("encoder")).unwrap();

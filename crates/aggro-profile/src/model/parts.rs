@@ -7,15 +7,9 @@ use aggro_text::{Document, sentences};
 
 use super::Engine;
 
-/// A text of up to this many characters is judged whole, which keeps a denial or a quotation with
-/// what it is about.
-const SHORT: usize = 140;
-
-/// Even in a short text, a part counts when this many characters lie outside it.
-const BURYING: usize = 50;
-
-/// What a part's log-odds lose, since the highest of many is a little high by luck.
-const HANDICAP: f32 = 0.1;
+/// A part is judged alone if this many characters lie outside it. Fewer do not bury it, and are
+/// often the denial or the quoting that it needs.
+const BURYING: usize = 30;
 
 /// Some documents, each followed by its parts.
 pub(crate) struct Parts<'a> {
@@ -79,9 +73,7 @@ pub(crate) fn parts(document: Document<'_>) -> Vec<Document<'_>> {
         _ => return Vec::new(),
     };
     let length = text.chars().count();
-    let counts = |part: &&str| {
-        part.len() < text.len() && (length > SHORT || length - part.chars().count() >= BURYING)
-    };
+    let counts = |part: &&str| length - part.chars().count() >= BURYING;
     sentences(text)
         .filter(counts)
         .map(Document::Tweet)
@@ -94,17 +86,13 @@ pub(crate) fn pool(rows: &Scores, head: &Head) -> (usize, Vec<f32>) {
     let classes = head.outputs().classes;
     let (mut deciding, mut pooled) = (0, rows[0].to_vec());
     for (place, part) in rows.rows().enumerate().skip(1) {
-        let mut part = part.to_vec();
-        head.aggressive_classes()
-            .iter()
-            .for_each(|&class| part[class] -= HANDICAP);
         let aggression = |row: &[f32]| log_odds(&row[..classes], head.aggressive_classes());
-        if aggression(&part) > aggression(&pooled) {
+        if aggression(part) > aggression(&pooled) {
             deciding = place;
             pooled[..classes].copy_from_slice(&part[..classes]);
         }
         for (highest, score) in pooled.iter_mut().zip(part).skip(classes) {
-            *highest = highest.max(score - HANDICAP);
+            *highest = highest.max(*score);
         }
     }
     (deciding, pooled)
