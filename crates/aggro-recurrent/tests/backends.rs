@@ -105,7 +105,7 @@ fn a_bigru_learns_on_each_device_and_its_file_scores_the_same_on_all() {
         .collect();
     for device in devices() {
         let mut settings = BiGruSettings::default();
-        (settings.hidden, settings.epochs, settings.batch_size) = (12, 20, 16);
+        (settings.hidden, settings.epochs, settings.batch_size) = (12, 40, 16);
         (settings.learning_rate, settings.validation_share) = (0.02, 0.25);
         let examples = examples(as_tweets(&training), &classes(64));
         let model = settings
