@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use aggro_profile::corpus::Records;
+use aggro_profile::corpus::{Messages, Records};
 use aggro_profile::{Device, Error, ReadOptions};
 
 use crate::failure::Failure;
@@ -38,15 +38,24 @@ impl Context {
         Ok(())
     }
 
-    /// The unlabelled records of a file or a folder, or of standard input for `-`.
-    pub fn open_records(&self, reading: &ReadOptions, path: &Path) -> Result<Records, Failure> {
-        let records = if is_stdin(path) {
-            reading.records_from(io::stdin(), &name_of(path).to_string_lossy())?
+    /// The messages of a file or a folder, or of standard input for `-`. Notices are shown as they
+    /// come.
+    pub fn open_messages(&self, reading: &ReadOptions, path: &Path) -> Result<Messages, Failure> {
+        let messages = if is_stdin(path) {
+            reading.messages_from(io::stdin(), &name_of(path).to_string_lossy())?
         } else {
-            reading.records(path)?
+            reading.messages(path)?
         };
-        self.reporter.notes(records.notices());
-        Ok(records)
+        let reporter = self.reporter.clone();
+        Ok(messages.on_notice(move |notice| reporter.note(notice)))
+    }
+
+    pub fn open_records(&self, reading: &ReadOptions, path: &Path) -> Result<Records, Failure> {
+        let messages = self.open_messages(reading, path)?;
+        Ok(match reading.author_column {
+            Some(_) => messages.into_feeds()?,
+            None => messages.into_records(),
+        })
     }
 }
 

@@ -54,10 +54,19 @@ pub struct ReadOptions {
     pub text_column: Option<String>,
     /// The column that holds the label.
     pub label_column: Option<String>,
-    /// The column that holds the author. Naming it groups the rows into feeds.
+    /// The column that holds the author. Naming it makes [`read`](Self::read) and
+    /// [`records`](Self::records) group the rows into feeds.
     pub author_column: Option<String>,
     /// The column that holds a tweet's id.
     pub id_column: Option<String>,
+    /// The column that holds the [`Time`](crate::Time) of a message.
+    pub time_column: Option<String>,
+    /// The column that holds the author whom a message answers.
+    pub reply_column: Option<String>,
+    /// The column that says whether a message is a repost.
+    pub repost_column: Option<String>,
+    /// The columns whose values each message carries, in [`Message::kept`](crate::Message::kept).
+    pub kept_columns: Vec<String>,
     /// The columns that each hold one category, as 0, 1 or a probability. A cell that is empty,
     /// `?`, `NA` or -1 is unknown.
     pub category_columns: Vec<String>,
@@ -76,6 +85,10 @@ pub struct ReadOptions {
     pub encoding: Option<Encoding>,
     /// The layout, in place of the one that the file's extension states.
     pub format: Option<Format>,
+    /// The dotted path to the list of records inside a JSON object, such as `result.rows`.
+    pub records_key: Option<String>,
+    /// Whether a row that cannot be read is left out, with a notice, in place of an error.
+    pub skip_bad_rows: bool,
 }
 
 macro_rules! setters {
@@ -101,6 +114,10 @@ impl ReadOptions {
         label_column: impl Into<String>,
         author_column: impl Into<String>,
         id_column: impl Into<String>,
+        time_column: impl Into<String>,
+        reply_column: impl Into<String>,
+        repost_column: impl Into<String>,
+        records_key: impl Into<String>,
         categories_column: impl Into<String>,
         group_column: impl Into<String>,
         weight_column: impl Into<String>,
@@ -114,6 +131,20 @@ impl ReadOptions {
     #[must_use]
     pub fn category_column(mut self, name: impl Into<String>) -> Self {
         self.category_columns.push(name.into());
+        self
+    }
+
+    /// Adds one to [`kept_columns`](Self::kept_columns).
+    #[must_use]
+    pub fn kept_column(mut self, name: impl Into<String>) -> Self {
+        self.kept_columns.push(name.into());
+        self
+    }
+
+    /// Sets [`skip_bad_rows`](field@Self::skip_bad_rows).
+    #[must_use]
+    pub fn skip_bad_rows(mut self, skip: bool) -> Self {
+        self.skip_bad_rows = skip;
         self
     }
 

@@ -65,11 +65,4 @@ impl Record {
             Self::Feed(feed) => feed.document(),
         }
     }
-
-    pub(crate) fn into_tweets(self) -> Vec<String> {
-        match self {
-            Self::Tweet { text, .. } => vec![text],
-            Self::Feed(feed) => feed.tweets,
-        }
-    }
 }

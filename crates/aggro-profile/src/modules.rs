@@ -10,9 +10,9 @@ pub mod bert {
 /// Reading tweets and feeds.
 pub mod corpus {
     pub use aggro_corpus::{
-        Annotations, Category, Corpus, Encoding, Error, Feed, Feeds, Format, Line, Lines,
-        MAX_COLUMNS, MAX_RECORD_BYTES, Meaning, ReadOptions, Record, Records, Tweets,
-        encode_labels, pan,
+        Account, Annotations, Category, Corpus, Encoding, Error, Feed, Feeds, Format, Line, Lines,
+        MAX_COLUMNS, MAX_RECORD_BYTES, Meaning, Message, Messages, ReadOptions, Record, Records,
+        Time, Tweets, encode_labels, pan,
     };
     pub use aggro_learn::{MAX_CATEGORIES, MAX_FOLDS};
 
