@@ -11,6 +11,10 @@ use super::Engine;
 /// often the denial or the quoting that it needs.
 const BURYING: usize = 30;
 
+/// In a text of this many characters, a part's own scores count in full. In a shorter one they are
+/// drawn towards the whole's, which models read well at that length.
+const LONG: usize = 140;
+
 /// Some documents, each followed by its parts.
 pub(crate) struct Parts<'a> {
     documents: Vec<Document<'a>>,
@@ -40,7 +44,15 @@ impl<'a> Parts<'a> {
     pub fn scores(&self, engine: &Engine) -> Vec<Scores> {
         let scores = engine.scores(&self.documents);
         let rows = |range: &Range<usize>| {
-            Scores::from_rows(scores.width(), range.clone().map(|row| &scores[row]))
+            let mut rows = Scores::from_rows(scores.width(), range.clone().map(|row| &scores[row]));
+            let text = self.documents[range.start].tweets().flat_map(str::chars);
+            let shortfall = 1.0 - text.take(LONG).count() as f32 / LONG as f32;
+            for part in rows.rows_mut().skip(1) {
+                for (score, whole) in part.iter_mut().zip(&scores[range.start]) {
+                    *score += shortfall * (whole - *score);
+                }
+            }
+            rows
         };
         self.ranges.iter().map(rows).collect()
     }
