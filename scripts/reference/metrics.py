@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import bootstrap
+from scipy.stats import binomtest, bootstrap
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 FIXTURE = Path(__file__).parents[2] / "crates/aggro-metrics/tests/fixtures/sklearn.json"
 BINS = 10
+SHARES = [(0, 1), (1, 1), (0, 40), (3, 7), (15, 100), (40, 40), (12_345, 5_000_000)]
 
 
 def calibration_error(probabilities: NDArray[Any], truth: NDArray[Any]) -> float:
@@ -65,6 +66,8 @@ def main() -> None:
         case(seed=2, count=100, skill=[1.0, 2.0, -1.0], classes=4),
     ]
     FIXTURE.write_text(json.dumps(cases, separators=(",", ":")) + "\n")
+    intervals = [[*share, *binomtest(*share).proportion_ci(method="wilson")] for share in SHARES]
+    FIXTURE.with_name("wilson.json").write_text(json.dumps(intervals) + "\n")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ mod calibration;
 mod confusion;
 mod curves;
 mod error;
+mod proportion;
 
 pub use auc::auc;
 pub use bootstrap::{Bootstrap, Interval, MAX_RESAMPLES};
@@ -30,3 +31,4 @@ pub use calibration::{MAX_BINS, calibration_error};
 pub use confusion::{ClassScores, Confusion, MAX_CLASSES};
 pub use curves::{OperatingPoint, ReliabilityBin, precision_recall_curve, reliability_curve};
 pub use error::{Error, Result};
+pub use proportion::wilson_interval;

@@ -2,6 +2,7 @@
 
 use aggro_metrics::{
     Bootstrap, ClassScores, Confusion, Error, auc, calibration_error, precision_recall_curve,
+    wilson_interval,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -145,6 +146,16 @@ fn input_with_no_answer_is_refused() {
     assert!(bootstrap.interval_by(3, |_| Some(f64::NAN)).is_err());
     bootstrap.level = 95.0;
     assert!(bootstrap.interval_by(3, |_| Some(1.0)).is_err());
+}
+
+#[test]
+fn wilson_intervals_match_scipy() {
+    let cases: Vec<(u64, u64, f64, f64)> =
+        serde_json::from_str(include_str!("fixtures/wilson.json")).unwrap();
+    for (count, total, low, high) in cases.into_iter().chain([(0, 0, 0.0, 1.0)]) {
+        let interval = wilson_interval(count, total);
+        assert_near([interval.low, interval.high], [low, high], 1e-12);
+    }
 }
 
 proptest! {

@@ -82,9 +82,11 @@
 //!
 //! Every kind of model scores in every build, and no feature changes what a recipe trains.
 
+pub mod authors;
 mod error;
 mod evaluation;
 mod explanation;
+mod html;
 mod kinds;
 mod model;
 mod modules;

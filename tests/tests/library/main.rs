@@ -1,5 +1,6 @@
 //! The library from end to end, as an application uses it. One binary, since each links burn.
 
+mod adapting;
 mod categories;
 mod embedded;
 mod evaluation;
@@ -14,6 +15,7 @@ mod moderation;
 mod profiles;
 mod resuming;
 mod rules;
+mod summaries;
 mod training;
 
 use std::fmt::Debug;

@@ -1,20 +1,11 @@
-//! A report as one page. Every text of the user's goes through [`text`].
+//! A report as one page.
 
 use aggro_metrics::ClassScores;
 
 use super::plot::Plot;
 use super::{Mistake, Report};
 use crate::Role;
-
-/// The policy forbids scripts and requests, should anything slip through.
-const HEAD: &str = concat!(
-    r#"<!doctype html><html lang="en"><meta charset="utf-8">"#,
-    r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"#,
-    r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#,
-    "<title>Evaluation report</title><style>",
-    include_str!("style.css"),
-    "</style>",
-);
+use crate::html::{page, pair, section, text, tiles};
 
 /// The confusion matrix grows with the square of the labels.
 const MOST_LABELS_IN_MATRIX: usize = 50;
@@ -22,18 +13,14 @@ const MOST_LABELS_IN_MATRIX: usize = 50;
 impl Report {
     /// One self-contained page, with no script. It quotes the tweets that were misjudged.
     pub fn to_html(&self) -> String {
-        let pair =
-            |left: String, right: String| format!(r#"<div class="pair">{left}{right}</div>"#);
         let parts = [
-            HEAD.to_owned(),
             self.heading(),
             pair(self.by_label(), self.confusion()),
             self.by_category(),
             pair(self.precision_and_recall(), self.calibration()),
             self.worst_mistakes(),
-            "</html>\n".to_owned(),
         ];
-        parts.join("\n")
+        page("Evaluation report", &parts)
     }
 
     fn heading(&self) -> String {
@@ -56,21 +43,15 @@ impl Report {
                 figures.abstained
             );
         }
-        let tiles = figures
+        let headlines = figures
             .headlines()
             .into_iter()
             .map(|(name, figure, interval)| {
                 let range =
                     interval.map(|range| format!("95%: {:.3} to {:.3}", range.low, range.high));
-                format!(
-                    "<div><dt>{name}</dt><dd><b>{figure:.3}</b><small>{}</small></dd></div>",
-                    range.unwrap_or_default()
-                )
+                (name, format!("{figure:.3}"), range.unwrap_or_default())
             });
-        format!(
-            "<h1>Evaluation report</h1><p>{about}</p><dl>{}</dl>",
-            tiles.collect::<String>()
-        )
+        format!("<p>{about}</p>{}", tiles(headlines))
     }
 
     fn by_label(&self) -> String {
@@ -225,10 +206,6 @@ fn scores_row(name: &str, scores: &ClassScores) -> String {
     )
 }
 
-fn section(title: &str, body: &str) -> String {
-    format!("<section><h2>{title}</h2>{body}</section>")
-}
-
 fn marked(mistake: &Mistake) -> String {
     let parts =
         crate::Span::split(&mistake.text, &mistake.spans).map(
@@ -238,13 +215,4 @@ fn marked(mistake: &Mistake) -> String {
             },
         );
     parts.collect()
-}
-
-/// Escaped, and kept from reordering what is around it.
-fn text(text: &str) -> String {
-    let is_unprintable = |c: char| c.is_control() && !c.is_whitespace();
-    format!(
-        "<bdi>{}</bdi>",
-        htmlize::escape_all_quotes(text.replace(is_unprintable, "\u{fffd}"))
-    )
 }

@@ -8,6 +8,7 @@ use aggro_text::Document;
 use serde::{Deserialize, Serialize};
 
 use super::{CALIBRATION_BINS, Scored};
+use crate::html::excerpt;
 use crate::training::Rows;
 use crate::{Evaluation, Labelled, Model, Prediction, Result, Role, Span, Summary};
 
@@ -17,9 +18,8 @@ const MISTAKES: usize = 50;
 const CURVES: usize = 8;
 /// About the most points in a curve.
 const CURVE_POINTS: usize = 400;
-/// How many tweets stand for a feed, and how many bytes for a text.
+/// How many tweets stand for a feed.
 const SHOWN_TWEETS: usize = 3;
-const SHOWN_BYTES: usize = 1200;
 
 /// All that [`to_html`](Self::to_html) shows of a model on labelled data.
 ///
@@ -150,13 +150,6 @@ fn curve(examples: impl Iterator<Item = (f32, bool)>) -> Vec<OperatingPoint> {
 }
 
 fn shown(document: Document<'_>) -> String {
-    let mut text = document
-        .tweets()
-        .take(SHOWN_TWEETS)
-        .collect::<Vec<_>>()
-        .join("\n");
-    if text.len() > SHOWN_BYTES {
-        text.replace_range(text.floor_char_boundary(SHOWN_BYTES).., "…");
-    }
-    text
+    let tweets: Vec<_> = document.tweets().take(SHOWN_TWEETS).collect();
+    excerpt(&tweets.join("\n"))
 }
