@@ -1,11 +1,13 @@
 //! The commands, and the options that all of them take.
 
-use aggro_profile::corpus::{Encoding, Format};
-use aggro_profile::{Device, ReadOptions};
+use aggro_profile::Device;
 use clap::{Args, Parser, Subcommand, value_parser};
 
-use crate::commands::{Cv, Download, Eval, Inspect, Predict, Rules, Train, VectorsCommand};
-use crate::values::{device, separator};
+use crate::commands::{
+    Cv, Download, Eval, Inspect, Predict, Rules, Summarize, Train, VectorsCommand,
+};
+use crate::reading::DataOptions;
+use crate::values::device;
 
 const MAX_THREADS: i64 = 1024;
 
@@ -35,6 +37,8 @@ pub enum Command {
     Eval(Eval),
     /// Classify tweets or feeds: one JSON line for each, in order
     Predict(Predict),
+    /// Sum up messages by author and by target
+    Summarize(Summarize),
     /// Train word vectors, or look into them
     #[command(subcommand)]
     Vectors(VectorsCommand),
@@ -44,66 +48,6 @@ pub enum Command {
     Rules(Rules),
     /// Get the large detector, which is more accurate than the embedded one and far slower
     Download(Download),
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Reading data")]
-pub struct DataOptions {
-    /// The column or JSON key that holds the text
-    #[arg(long, global = true, value_name = "NAME")]
-    text_column: Option<String>,
-    /// The column that holds the label
-    #[arg(long, global = true, value_name = "NAME")]
-    label_column: Option<String>,
-    /// A column that holds one category, as 0, 1 or a probability; repeat, or put commas between
-    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
-    category_column: Vec<String>,
-    /// The column whose cells list categories, such as insult,threat
-    #[arg(long, global = true, value_name = "NAME")]
-    categories_column: Option<String>,
-    /// The column, such as an author or a thread, whose groups are held out whole
-    #[arg(long, global = true, value_name = "NAME")]
-    group_column: Option<String>,
-    /// The column that says how much each example counts in training
-    #[arg(long, global = true, value_name = "NAME")]
-    weight_column: Option<String>,
-    /// The column that holds the author; it groups the rows into feeds
-    #[arg(long, global = true, value_name = "NAME")]
-    author_column: Option<String>,
-    /// The column that holds a tweet's id
-    #[arg(long, global = true, value_name = "NAME")]
-    id_column: Option<String>,
-    /// Which trait of a PAN truth file is the label, from 1 after the id [default: the last]
-    #[arg(long = "trait", global = true, value_name = "N")]
-    trait_column: Option<usize>,
-    /// The layout, where the name does not tell: text, csv, tsv or jsonl
-    #[arg(long, global = true)]
-    format: Option<Format>,
-    /// What separates a table's cells [default: found from the header]
-    #[arg(long, global = true, value_name = "CHARACTER", value_parser = separator)]
-    separator: Option<char>,
-    /// The encoding of data with no byte-order mark, such as windows-1252 [default: utf-8]
-    #[arg(long, global = true, value_name = "NAME")]
-    encoding: Option<Encoding>,
-}
-
-impl DataOptions {
-    pub fn read_options(&self) -> ReadOptions {
-        let mut options = ReadOptions::new();
-        options.text_column = self.text_column.clone();
-        options.label_column = self.label_column.clone();
-        options.category_columns = self.category_column.clone();
-        options.categories_column = self.categories_column.clone();
-        options.group_column = self.group_column.clone();
-        options.weight_column = self.weight_column.clone();
-        options.author_column = self.author_column.clone();
-        options.id_column = self.id_column.clone();
-        options.trait_column = self.trait_column;
-        options.format = self.format;
-        options.separator = self.separator;
-        options.encoding = self.encoding;
-        options
-    }
 }
 
 #[derive(Debug, Args)]

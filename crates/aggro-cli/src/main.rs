@@ -9,6 +9,7 @@ mod hints;
 mod inputs;
 mod interrupt;
 mod output;
+mod reading;
 mod recipes;
 mod report;
 mod reporter;
@@ -71,6 +72,7 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         Command::Cv(cv) => cv.run(&context),
         Command::Eval(eval) => eval.run(&context),
         Command::Predict(predict) => predict.run(&context),
+        Command::Summarize(summarize) => summarize.run(&context),
         Command::Vectors(vectors) => vectors.run(&context),
         Command::Inspect(inspect) => inspect.run(),
         Command::Rules(rules) => rules.run(&context),

@@ -28,6 +28,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// The text's first characters, and an ellipsis if it has more.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// The printable text with its spans in reverse video, which shows with or without colour.
 pub fn highlighted(text: &str, spans: &[Span]) -> String {
     let parts = Span::split(text, spans).map(|(part, is_span)| match is_span {
@@ -69,6 +77,10 @@ impl Formatter for PrintableJson {
         }
         out.write_all(rest.as_bytes())
     }
+}
+
+pub fn cells<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(str::to_owned).into()
 }
 
 /// Writes rows in columns as wide as their widest cell.

@@ -1,11 +1,23 @@
-//! An evaluation as tables for a person.
+//! Reports for a person: an evaluation as tables, and any page as a file.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use aggro_profile::metrics::{ClassScores, Interval};
+use aggro_profile::store::write_atomically;
 use aggro_profile::{Evaluation, FoldScores};
 
-use crate::output::write_table;
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::interrupt;
+use crate::output::{cells, write_table};
+
+pub fn save_page(path: &Path, page: &str, context: &Context) -> Result<(), Failure> {
+    let save = || write_atomically(path, |file| file.write_all(page.as_bytes()));
+    interrupt::saving(path, save).map_err(Failure::unwritable(path))?;
+    (context.reporter).finish(&format!("saved {}", path.display()));
+    Ok(())
+}
 
 pub fn write_evaluation(out: &mut impl Write, figures: &Evaluation) -> io::Result<()> {
     write_table(out, &headline(figures))?;
@@ -98,10 +110,6 @@ fn confusion(figures: &Evaluation) -> Vec<Vec<String>> {
         rows.push(row);
     }
     rows
-}
-
-fn cells<const N: usize>(cells: [&str; N]) -> Vec<String> {
-    cells.map(str::to_owned).into()
 }
 
 fn share(figure: f64) -> String {

@@ -5,6 +5,7 @@ mod eval;
 mod inspect;
 mod predict;
 mod rules;
+mod summarize;
 mod train;
 mod vectors;
 
@@ -13,5 +14,6 @@ pub use eval::Eval;
 pub use inspect::Inspect;
 pub use predict::Predict;
 pub use rules::Rules;
+pub use summarize::Summarize;
 pub use train::{Cv, Train};
 pub use vectors::VectorsCommand;

@@ -3,12 +3,14 @@
 mod categories;
 mod download;
 mod errors;
+mod formats;
 mod moderation;
 mod outputs;
 mod pan;
 mod predict;
 mod resuming;
 mod rules;
+mod summarize;
 mod train;
 mod vectors;
 

@@ -146,3 +146,88 @@ fn foreign_texts_are_marked_and_counted() {
     folder.write("in.txt", "hola\n");
     assert_eq!(folder.run("predict in.txt --model m.aggro").stderr, "");
 }
+
+#[test]
+fn a_line_carries_what_the_source_says_and_the_kept_columns() {
+    let folder = Folder::new();
+    let tweet = json!({
+        "id_str": "2", "full_text": "hola", "created_at": "Wed Oct 10 20:19:24 +0000 2018",
+        "user": {"id_str": "7", "screen_name": "ana", "location": "León"}, "label": "x",
+        "in_reply_to_status_id_str": "1", "in_reply_to_user_id_str": "8",
+        "in_reply_to_screen_name": "luis",
+    });
+    folder.write("in.jsonl", tweet.to_string());
+    let mut line = folder
+        .run("predict in.jsonl --keep label,user.location")
+        .json();
+    for key in ["probabilities", "categories", "model"] {
+        line.as_object_mut().unwrap().remove(key).unwrap();
+    }
+    let expected = json!({
+        "id": "2", "label": "not-aggressive", "author": "ana", "author_id": "7",
+        "time": "2018-10-10T20:19:24Z", "reply_to": "luis", "reply_to_author_id": "8",
+        "reply_to_id": "1", "kept": {"label": "x", "user.location": "León"},
+    });
+    assert_eq!(line, expected);
+    folder
+        .exits(1, "predict tweets.tsv --keep absent")
+        .says(&["absent"]);
+}
+
+#[test]
+fn a_detector_judges_each_message_of_an_author_and_a_profiler_the_feed() {
+    let folder = Folder::with_pan();
+    folder.run("train ngram pan --out m.aggro");
+    folder.write("in.csv", "who,text\nana,idiota\nana,hola\n");
+    let line = "predict in.csv --author-column who";
+    let answers = folder.run(line).json_lines();
+    assert_eq!([&answers[1]["id"], &answers[1]["author"]], ["2", "ana"]);
+    assert_eq!(
+        folder.run(&format!("{line} --model m.aggro")).json()["id"],
+        "ana"
+    );
+    folder
+        .exits(2, &format!("{line} --model m.aggro --keep text"))
+        .says(&["whole authors"]);
+}
+
+#[test]
+fn csv_has_the_json_answers_and_no_formula() {
+    let folder = Folder::new();
+    folder.write(
+        "in.tsv",
+        "id\ttext\t=note\n906000000000000001\t@ana idiota\t=1+1\n",
+    );
+    let answer = folder.run("predict in.tsv").json();
+    let csv = folder.run("predict in.tsv --csv --keep =note").stdout;
+    let rows = csv.strip_prefix('\u{feff}').unwrap().lines();
+    let rows: Vec<Vec<_>> = rows.map(|row| row.split(',').collect()).collect();
+    let cell = |name| rows[1][rows[0].iter().position(|each| *each == name).unwrap()];
+    assert_eq!(rows[0].len(), rows[1].len());
+    assert_eq!(
+        ["id", "text", "label", "kept.=note"].map(cell),
+        ["'906000000000000001", "'@ana idiota", "aggressive", "'=1+1"]
+    );
+    assert_eq!(
+        cell("categories.insult").parse().ok(),
+        answer["categories"]["insult"].as_f64()
+    );
+    assert_eq!(cell("model"), answer["model"]);
+}
+
+#[test]
+fn the_model_is_named_by_its_contents() {
+    let folder = Folder::new();
+    folder.write("in.txt", "hola\n");
+    folder.run("train ngram tweets.tsv --out a.aggro");
+    folder.write("copy.aggro", folder.read("a.aggro"));
+    folder.run("rules --model a.aggro --deny x --out b.aggro");
+    let [first, copy, changed] = ["a", "copy", "b"].map(|name| {
+        folder
+            .run(&format!("predict in.txt --model {name}.aggro"))
+            .json()["model"]
+            .take()
+    });
+    assert!(first.as_str().unwrap().starts_with("ngram@"));
+    assert!(first == copy && first != changed);
+}

@@ -1,0 +1,121 @@
+//! Answers as CSV that a spreadsheet neither runs nor rounds.
+
+use std::io::{self, Write};
+
+use aggro_profile::{Model, Record};
+
+use super::line::{Line, ORIGIN_KEYS};
+use crate::output::{effect_of, printable};
+
+/// Without it Excel reads UTF-8 as the system's encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// Excel shows, and saves, a longer whole number as `9.06E+17`.
+const MOST_DIGITS: usize = 11;
+
+/// The columns are named by their paths in the JSON.
+pub fn write_header(out: &mut impl Write, model: &Model, kept: &[String]) -> io::Result<()> {
+    let nested = |key: &str, names: &[String]| {
+        Vec::from_iter(names.iter().map(|name| format!("{key}.{name}")))
+    };
+    let plain = |keys: &[&str]| Vec::from_iter(keys.iter().map(|&key| key.to_owned()));
+    let names = [
+        plain(&["id", "text", "label"]),
+        nested("probabilities", model.labels()),
+        nested("categories", model.categories()),
+        plain(&["flagged", "foreign", "rule"]),
+        plain(&ORIGIN_KEYS),
+        plain(&["repost"]),
+        nested("kept", kept),
+        plain(&["model"]),
+    ];
+    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    write_cells(out, names.iter().flatten().map(|name| cell(name)))
+}
+
+impl Line<'_> {
+    pub fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
+        let prediction = self.prediction;
+        let text = match self.record {
+            Record::Tweet { text, .. } => text,
+            Record::Feed(_) => "",
+        };
+        let label = prediction.label().unwrap_or_default();
+        let mut cells = Vec::from([self.record.id(), text, label].map(cell));
+        let probabilities = prediction.probabilities().chain(prediction.categories());
+        cells.extend(probabilities.map(|(_, probability)| probability.to_string()));
+        let rule =
+            (prediction.rule()).map(|rule| format!("{}: {}", effect_of(rule), rule.phrase()));
+        cells.extend([
+            cell(&Vec::from_iter(prediction.flagged_categories()).join(",")),
+            prediction.is_foreign().to_string(),
+            cell(&rule.unwrap_or_default()),
+        ]);
+        cells.extend(self.origin().map(|value| cell(&value.unwrap_or_default())));
+        cells.push(self.message.is_repost.to_string());
+        cells.extend(self.kept().map(|(_, value)| cell(value)));
+        cells.push(cell(self.model));
+        write_cells(out, cells)
+    }
+}
+
+fn write_cells(out: &mut impl Write, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+    write!(out, "{}\r\n", Vec::from_iter(cells).join(","))
+}
+
+/// Users' text, with an apostrophe wherever a formula could start or digits would be lost.
+fn cell(text: &str) -> String {
+    let text = match text.contains('\n') {
+        true => {
+            let lines = text.split('\n').map(|line| line.trim_end_matches('\r'));
+            Vec::from_iter(lines.map(printable)).join("\n").into()
+        }
+        false => printable(text),
+    };
+    if text.trim().parse::<f64>().is_ok_and(f64::is_finite) {
+        let whole = text.trim().trim_start_matches('-').split('.').next();
+        let changes =
+            |whole: &str| whole.len() > MOST_DIGITS || (whole.len() > 1 && whole.starts_with('0'));
+        let is_lossy = text.contains(['+', 'e', 'E']) || whole.is_some_and(changes);
+        return format!("{}{text}", if is_lossy { "'" } else { "" });
+    }
+    let mut safe = String::with_capacity(text.len() + 2);
+    // Where the list separator is a semicolon, Excel ignores our quotes and starts cells there.
+    for part in text.split_inclusive([';', '\n']) {
+        let start = part.trim_start_matches(|each: char| each.is_whitespace() || each == '"');
+        if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+            safe.push('\'');
+        }
+        safe.push_str(part);
+    }
+    match safe.contains([',', ';', '"', '\n']) {
+        true => format!("\"{}\"", safe.replace('"', "\"\"")),
+        false => safe,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_stays_text_and_keeps_its_digits() {
+        for (text, expected) in [
+            ("año", "año"),
+            ("a,\"b\"\r\nc", "\"a,\"\"b\"\"\nc\""),
+            ("=1+1", "'=1+1"),
+            (" @ana", "' @ana"),
+            ("-2+3", "'-2+3"),
+            ("＝1", "'＝1"),
+            ("\t=1\r", r"\t=1\r"),
+            ("a;=1\n\"+1", "\"a;'=1\n'\"\"+1\""),
+            ("-12.5", "-12.5"),
+            ("0.25", "0.25"),
+            ("906000000000000001", "'906000000000000001"),
+            ("007", "'007"),
+            ("12e45", "'12e45"),
+            ("+5255", "'+5255"),
+        ] {
+            assert_eq!(cell(text), expected);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! `aggro summarize`.
+
+mod table;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use aggro_profile::authors::{Summarizer, Summary};
+use aggro_profile::{Detector, Error, Model, Profiler};
+use clap::Args;
+
+use super::predict::model_name;
+use crate::batches::{Batches, bytes_of};
+use crate::context::{Context, name_of};
+use crate::failure::Failure;
+use crate::inputs::Inputs;
+use crate::output::write_json;
+use crate::report::save_page;
+use crate::sources::ChosenModel;
+
+#[derive(Debug, Args)]
+#[command(mut_arg("model", |model| model.help("A detector's file [default: the embedded detector]")))]
+#[command(mut_arg("min_tokens", |min_tokens| min_tokens.hide(true)))]
+pub struct Summarize {
+    /// Tables, platforms' exports or PAN folders; - reads standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    #[command(flatten)]
+    model: ChosenModel,
+    /// Also give this profiler's guess for each author
+    #[arg(long, value_name = "MODEL")]
+    profiler: Option<PathBuf>,
+    /// How many authors and targets the tables list
+    #[arg(long, value_name = "N", default_value = "20", conflicts_with = "json")]
+    top: usize,
+    /// Print all the authors and targets as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write an HTML page with a timeline and the worst messages, which it quotes
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+impl Summarize {
+    pub fn run(&self, context: &Context) -> Result<(), Failure> {
+        if let Some(path) = &self.report {
+            let models = self.model.model.iter().chain(&self.profiler);
+            Inputs::of(&self.data).and(models).check_output(path)?;
+        }
+        let summary = self.summarize(context)?;
+        context.reporter.clear();
+        if summary.authors.iter().any(|author| author.name.is_none()) {
+            context.reporter.note(
+                "the messages with no author are counted as one author's; --author-column names \
+                 the column that holds it",
+            );
+        }
+        if let Some(path) = &self.report {
+            save_page(path, &summary.to_html(), context)?;
+        }
+        let mut out = BufWriter::new(io::stdout().lock());
+        match self.json {
+            true => write_json(&mut out, &summary)?,
+            false => table::write_summary(&mut out, &summary, self.top)?,
+        }
+        Ok(out.flush()?)
+    }
+
+    fn summarize(&self, context: &Context) -> Result<Summary, Failure> {
+        let model = self.model.load(context)?;
+        let detector_name = model_name(&model, self.model.model.as_deref());
+        let detector = Detector::try_from(model).map_err(|cause| {
+            Failure::Usage(format!(
+                "cannot use --model: {cause}; give it as --profiler"
+            ))
+        })?;
+        let mut summarizer = Summarizer::new(detector)
+            .map_err(|cause| Failure::Usage(format!("cannot use --model: {cause}")))?;
+        let mut profiler_name = None;
+        if let Some(path) = &self.profiler {
+            let mut profiler = Profiler::try_from(Model::load(path)?)
+                .map_err(|cause| Failure::Usage(format!("cannot use --profiler: {cause}")))?;
+            if let Some(device) = context.device {
+                profiler = profiler.on(device)?;
+            }
+            profiler_name = Some(model_name(profiler.as_model(), Some(path)));
+            summarizer = summarizer.with_profiler(profiler);
+        }
+        let (progress, mut done) = (context.reporter.progress(), 0);
+        for path in &self.data {
+            for batch in Batches::read(context.open_messages(&context.reading, path)?, bytes_of) {
+                let batch = batch?;
+                summarizer.add(&batch).map_err(|cause| Failure::Data {
+                    path: name_of(path).to_owned(),
+                    cause,
+                })?;
+                done += batch.len() as u64;
+                progress
+                    .step("judging messages", done, 0, "")
+                    .map_err(Error::from)?;
+            }
+        }
+        let mut summary = summarizer.finish();
+        (summary.model, summary.profiler) = (detector_name, profiler_name);
+        Ok(summary)
+    }
+}
