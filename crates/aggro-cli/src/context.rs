@@ -47,7 +47,7 @@ impl Context {
             reading.messages(path)?
         };
         let reporter = self.reporter.clone();
-        Ok(messages.on_notice(move |notice| reporter.note(notice)))
+        Ok(messages.on_notice(move |notice| reporter.note_once(notice)))
     }
 
     pub fn open_records(&self, reading: &ReadOptions, path: &Path) -> Result<Records, Failure> {

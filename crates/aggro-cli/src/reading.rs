@@ -9,7 +9,7 @@ use crate::values::separator;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading data")]
 pub struct DataOptions {
-    /// The column or JSON key that holds the text
+    /// The column that holds the text; in JSON, any column is a key or a dotted path
     #[arg(long, global = true, value_name = "NAME")]
     text_column: Option<String>,
     /// The column that holds the label
@@ -45,13 +45,16 @@ pub struct DataOptions {
     /// The dotted path to the list of records inside a JSON object, such as result.rows
     #[arg(long, global = true, value_name = "PATH")]
     records_key: Option<String>,
+    /// The sheet of an xlsx workbook [default: the first]
+    #[arg(long, global = true, value_name = "NAME")]
+    sheet: Option<String>,
     /// Go on past rows that cannot be read, naming and counting them
     #[arg(long, global = true)]
     skip_bad_rows: bool,
     /// Which trait of a PAN truth file is the label, from 1 after the id [default: the last]
     #[arg(long = "trait", global = true, value_name = "N")]
     trait_column: Option<usize>,
-    /// The layout, where the name does not tell: text, csv, tsv or jsonl
+    /// The layout, where the name and the first lines do not tell: text, csv, tsv, json or fasttext
     #[arg(long, global = true)]
     format: Option<Format>,
     /// What separates a table's cells [default: found from the header]
@@ -77,6 +80,7 @@ impl DataOptions {
         options.reply_column = self.reply_column.clone();
         options.repost_column = self.repost_column.clone();
         options.records_key = self.records_key.clone();
+        options.sheet = self.sheet.clone();
         options.skip_bad_rows = self.skip_bad_rows;
         options.trait_column = self.trait_column;
         options.format = self.format;

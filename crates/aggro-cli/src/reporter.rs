@@ -60,9 +60,14 @@ impl Reporter {
 
     pub fn note(&self, message: &str) {
         if self.state().told.insert(message.to_owned()) {
-            self.clear();
-            say(&format!("note: {message}{}", hints::for_notice(message)));
+            self.note_once(message);
         }
+    }
+
+    /// For a notice that comes only once, and so need not be remembered.
+    pub fn note_once(&self, message: &str) {
+        self.clear();
+        say(&format!("note: {message}{}", hints::for_notice(message)));
     }
 
     pub fn notes(&self, messages: &[String]) {

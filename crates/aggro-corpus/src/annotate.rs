@@ -5,8 +5,10 @@ use std::mem;
 use std::path::Path;
 
 use crate::categories::{are_lists, from_lists, is_known, key, parse_share};
+use crate::corpus::pick;
 use crate::error::{SHOWN, list, quote};
 use crate::labels::LabelCheck;
+use crate::notices::Notices;
 use crate::rows::{Choice, Columns, Row};
 use crate::{Annotations, Category, Error, MAX_CATEGORIES, Result};
 
@@ -20,7 +22,7 @@ pub(crate) struct Sheet<'a> {
     pub(crate) path: &'a Path,
     /// The label file, if there is one, and each row's line in it.
     pub(crate) label_file: Option<(&'a Path, Vec<usize>)>,
-    pub(crate) notices: Vec<String>,
+    pub(crate) notices: Notices,
 }
 
 impl Sheet<'_> {
@@ -48,6 +50,34 @@ impl Sheet<'_> {
             self.require_something_known(&annotations.categories)?;
         }
         Ok(annotations)
+    }
+
+    /// Leaves out the rows whose label is empty, or whose share of a category cannot be read.
+    pub(crate) fn skip_bad_rows(&mut self) {
+        let has_labels = (self.label_file.is_some() || self.columns.label.is_some())
+            && !are_lists(self.rows.iter().map(|row| row.label.as_str()));
+        let shares = if self.columns.choice == Choice::Optional {
+            0
+        } else {
+            self.columns.shares.len()
+        };
+        let mut kept = Vec::new();
+        for (index, row) in self.rows.iter().enumerate() {
+            let (path, line) = self.place_of_label(index);
+            let label =
+                has_labels.then(|| LabelCheck::default().accept(&row.label, path, line).err());
+            match label
+                .flatten()
+                .or_else(|| (0..shares).find_map(|place| self.share(row, place).err()))
+            {
+                Some(cause) => self.notices.skip(&cause),
+                None => kept.push(index),
+            }
+        }
+        self.rows = pick(&self.rows, &kept);
+        if let Some((_, lines)) = &mut self.label_file {
+            *lines = pick(lines, &kept);
+        }
     }
 
     /// Refuses empty labels, two spellings of one, and a guessed column of ids.
@@ -131,24 +161,26 @@ impl Sheet<'_> {
             let (path, taken) = (self.path.display(), list(&taken, MAX_CATEGORIES));
             notices.push(format!("{path}: categories come from {taken}"));
         }
-        self.notices.extend(notices);
+        self.notices.held.extend(notices);
         Ok(())
     }
 
     fn shares(&self, place: usize, column: usize) -> Result<Category> {
         let name = self.columns.names[column].clone();
-        let share = |row: &Row| {
-            parse_share(&row.shares[place]).ok_or_else(|| {
-                let (name, cell) = (quote(&name), quote(&row.shares[place]));
-                let problem = format!(
-                    "the category {name} has the value {cell}; write 0, 1 or a probability, or \
-                     leave it empty if it is unknown"
-                );
-                Error::line(self.path, row.line, problem)
-            })
-        };
-        let shares = self.rows.iter().map(share).collect::<Result<_>>()?;
+        let shares = (self.rows.iter().map(|row| self.share(row, place))).collect::<Result<_>>()?;
         Ok(Category { name, shares })
+    }
+
+    fn share(&self, row: &Row, place: usize) -> Result<Option<f32>> {
+        parse_share(&row.shares[place]).ok_or_else(|| {
+            let name = quote(&self.columns.names[self.columns.shares[place]]);
+            let problem = format!(
+                "the category {name} has the value {}; write 0, 1 or a probability, or leave it \
+                 empty if it is unknown",
+                quote(&row.shares[place])
+            );
+            Error::line(self.path, row.line, problem)
+        })
     }
 
     /// Those of one column's categories that may join the `earlier` ones.

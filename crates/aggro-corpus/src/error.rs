@@ -23,7 +23,7 @@ pub enum Error {
     Line {
         /// The file.
         path: PathBuf,
-        /// The line, from 1.
+        /// The line, from 1. In Parquet and xlsx, it is the row.
         line: usize,
         /// What is wrong, and what to do.
         problem: String,
@@ -93,6 +93,14 @@ impl Error {
             line,
             problem: problem.into(),
         }
+    }
+
+    pub(crate) fn not_built(path: &Path, feature: &str) -> Self {
+        let problem = format!(
+            "this build does not read {feature} files; build with the feature `{feature}`, or \
+             convert the file to CSV or JSON Lines"
+        );
+        Self::file(path, problem)
     }
 
     pub(crate) fn file(path: &Path, problem: impl Into<String>) -> Self {

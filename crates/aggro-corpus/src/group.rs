@@ -1,31 +1,34 @@
 //! Gathers the rows of a table into feeds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::path::Path;
 
 use crate::error::{SHOWN, list, quote};
 use crate::labels::fold;
 use crate::rows::Row;
-use crate::{Error, Feed, Result};
+use crate::{Error, Feed, Message, Result};
 
 /// Each author's feed, with a row for its label, group and weight, in the order of their first rows.
 pub(crate) fn group_by_author(
     rows: impl Iterator<Item = Result<Row>>,
     path: &Path,
-    notices: &mut Vec<String>,
 ) -> Result<Vec<(Feed, Row)>> {
     let mut feeds: Vec<(Feed, Row)> = Vec::new();
-    let mut places = HashMap::new();
+    let (mut places, mut labels) = (HashMap::new(), HashSet::new());
     for row in rows {
         let mut row = row?;
-        if row.author.is_empty() {
-            let problem = "the author is empty; add one or remove the row";
-            return Err(Error::line(path, row.line, problem));
-        }
-        let (author, text) = (mem::take(&mut row.author), mem::take(&mut row.text));
-        let place = *places.entry(author).or_insert_with_key(|author| {
-            feeds.push((Feed::new(author, [""; 0]), row.clone()));
+        let Message { author, text, .. } = mem::take(&mut row.message);
+        let author = author.unwrap_or_default();
+        // An account may change its name, and two may share one.
+        let key = author.id.as_deref().unwrap_or(author.label());
+        let place = places.get(key).copied().unwrap_or_else(|| {
+            let is_free = labels.insert(author.label().to_owned());
+            feeds.push((
+                Feed::new(if is_free { author.label() } else { key }, [""; 0]),
+                row.clone(),
+            ));
+            places.insert(key.to_owned(), feeds.len() - 1);
             feeds.len() - 1
         });
         let (feed, first) = &mut feeds[place];
@@ -43,7 +46,6 @@ pub(crate) fn group_by_author(
         }
         feed.tweets.push(text);
     }
-    notices.extend(look_alike_notice(&feeds, path));
     Ok(feeds)
 }
 
@@ -59,7 +61,7 @@ fn disagreement(row: &Row, first: &Row) -> Option<(&'static str, String, String)
 }
 
 /// Ids may be case-sensitive, so authors who look alike stay apart; but the user should know.
-fn look_alike_notice(feeds: &[(Feed, Row)], path: &Path) -> Option<String> {
+pub(crate) fn look_alike_notice(feeds: &[(Feed, Row)], path: &Path) -> Option<String> {
     let mut spellings = HashMap::new();
     let pairs: Vec<&String> = feeds
         .iter()

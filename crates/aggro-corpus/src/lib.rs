@@ -14,7 +14,10 @@
 //!
 //! # Sources
 //!
-//! CSV, TSV and JSON Lines with a row a tweet; a text file with a label file; and [`pan`] folders.
+//! CSV, TSV, JSON and fastText's lines; the exports of X, Bluesky, Mastodon, Reddit and YouTube; a
+//! text file with a label file; and [`pan`] folders. A file may be compressed with gzip. The
+//! features `parquet`, `xlsx` and `zstd` add those formats.
+//!
 //! [`ReadOptions`] names columns, an encoding or a format where the source leaves them unclear.
 //! No row is dropped in silence: a reader either fails, naming the file and the line, or says in
 //! its `notices()` what it left out.
@@ -39,8 +42,10 @@ mod categories;
 mod corpus;
 mod error;
 mod group;
+mod input;
 mod labels;
 mod lines;
+mod markup;
 mod meaning;
 mod message;
 mod notices;
@@ -56,12 +61,13 @@ pub use annotations::{Annotations, Category};
 pub use categories::MAX_CATEGORIES;
 pub use corpus::{Corpus, Feeds, Tweets};
 pub use error::{Error, Result};
+pub use input::{MAX_EXPANSION, open_text};
 pub use labels::encode_labels;
-pub use lines::{Encoding, Line, Lines, MAX_RECORD_BYTES, open_text};
+pub use lines::{Encoding, Line, Lines, MAX_RECORD_BYTES};
 pub use meaning::{Meaning, aggressive_classes};
 pub use message::{Account, Message};
 pub use options::{Format, ReadOptions};
 pub use record::{Feed, Record};
-pub use rows::MAX_COLUMNS;
+pub use rows::{MAX_COLUMNS, MAX_JSON_DEPTH, MAX_JSON_TABLE_BYTES, MAX_WORKBOOK_BYTES};
 pub use stream::{Messages, Records};
 pub use time::Time;

@@ -2,15 +2,13 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use crate::error::quote;
-use crate::{Error, Result};
+use crate::input::Bytes;
+use crate::{Error, Result, open_text};
 
 /// The most bytes in one line, or in one row of a table.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
@@ -20,7 +18,7 @@ pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text; save the file as UTF-
 
 /// A text encoding, parsed from a name such as `latin1`, `windows-1252` or `utf-16le`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Encoding(&'static encoding_rs::Encoding);
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
 
 impl FromStr for Encoding {
     type Err = Error;
@@ -42,41 +40,6 @@ impl fmt::Display for Encoding {
     }
 }
 
-/// Opens a file as UTF-8, decoded as its byte-order mark or else `encoding` says.
-///
-/// With neither, the bytes pass unchanged, so the caller sees any that are not UTF-8.
-pub fn open_text(
-    path: impl AsRef<Path>,
-    encoding: Option<Encoding>,
-) -> Result<Box<dyn BufRead + Send>> {
-    let path = path.as_ref();
-    decode(File::open(path).map_err(Error::io(path))?, path, encoding)
-}
-
-fn decode(
-    bytes: impl Read + Send + 'static,
-    path: &Path,
-    encoding: Option<Encoding>,
-) -> Result<Box<dyn BufRead + Send>> {
-    // Decoding UTF-8 as UTF-8 would replace bad bytes, which must be refused.
-    let encoding = encoding
-        .map(|encoding| encoding.0)
-        .filter(|&named| named != encoding_rs::UTF_8);
-    let mut bytes = BufReader::with_capacity(64 << 10, bytes);
-    // The decoder waits for three bytes, which would hold back a short first line on a pipe.
-    let first = bytes.fill_buf().map_err(Error::io(path))?.first();
-    if encoding.is_none() && first.is_none_or(u8::is_ascii) {
-        return Ok(Box::new(bytes));
-    }
-    let decoder = DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
-        .utf8_passthru(encoding.is_none())
-        .strip_bom(true)
-        .bom_override(true)
-        .build(bytes);
-    Ok(Box::new(BufReader::new(decoder)))
-}
-
 /// One line of a file, without its line ending.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -96,30 +59,52 @@ impl Line {
 ///
 /// A line that is not UTF-8, or is longer than [`MAX_RECORD_BYTES`], is an error that names it.
 pub struct Lines {
-    reader: Option<Box<dyn BufRead + Send>>,
+    reader: Option<Bytes>,
     path: PathBuf,
     count: usize,
     unread: VecDeque<Line>,
+    /// The lines that were let through though they are not UTF-8, if any may be.
+    passed: Option<VecDeque<usize>>,
+    has_failed: bool,
 }
 
 impl Lines {
     /// Opens a file, decoded as by [`open_text`].
     pub fn open(path: impl AsRef<Path>, encoding: Option<Encoding>) -> Result<Self> {
         let path = path.as_ref();
-        Self::new(File::open(path).map_err(Error::io(path))?, path, encoding)
+        Ok(Self::new(open_text(path, encoding)?, path))
     }
 
-    pub(crate) fn new(
-        bytes: impl Read + Send + 'static,
-        path: &Path,
-        encoding: Option<Encoding>,
-    ) -> Result<Self> {
-        Ok(Self {
-            reader: Some(decode(bytes, path, encoding)?),
+    pub(crate) fn new(text: Bytes, path: &Path) -> Self {
+        Self {
+            reader: Some(text),
             path: path.to_owned(),
             count: 0,
             unread: VecDeque::new(),
-        })
+            passed: None,
+            has_failed: false,
+        }
+    }
+
+    /// Lets lines through that are not UTF-8, so that the whole row around one can be skipped.
+    pub(crate) fn pass_bad_bytes(&mut self) {
+        self.passed = Some(VecDeque::new());
+    }
+
+    /// Refuses such a line, if one was taken since the last call.
+    pub(crate) fn check_passed_bytes(&mut self) -> Result<()> {
+        let next = self.unread.front().map_or(usize::MAX, |line| line.number);
+        let Some(passed) = &mut self.passed else {
+            return Ok(());
+        };
+        let first = passed
+            .drain(..passed.partition_point(|&line| line < next))
+            .next();
+        first.map_or(Ok(()), |line| Err(Error::line(&self.path, line, NOT_UTF8)))
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.has_failed
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -158,11 +143,15 @@ impl Lines {
             );
             return Err(Error::line(&self.path, number, problem));
         }
-        // UTF-16 with no byte-order mark can be valid UTF-8, with a zero in every other byte.
-        let mut text = String::from_utf8(bytes)
-            .ok()
-            .filter(|text| !(is_first && text.contains('\0')))
-            .ok_or_else(|| Error::line(&self.path, number, NOT_UTF8))?;
+        let mut text = match (String::from_utf8(bytes), &mut self.passed) {
+            // UTF-16 with no byte-order mark can be valid UTF-8, with a zero in every other byte.
+            (Ok(text), _) if !(is_first && text.contains('\0')) => text,
+            (Err(error), Some(passed)) if error.as_bytes().ends_with(b"\n") || !is_first => {
+                passed.push_back(number);
+                String::from_utf8_lossy(error.as_bytes()).into_owned()
+            }
+            _ => return Err(Error::line(&self.path, number, NOT_UTF8)),
+        };
 
         // Files that were joined end to end each bring a byte-order mark.
         text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
@@ -186,10 +175,11 @@ impl Iterator for Lines {
     type Item = Result<Line>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.unread
-            .pop_front()
-            .map(Ok)
-            .or_else(|| self.read().transpose())
+        self.unread.pop_front().map(Ok).or_else(|| {
+            self.read()
+                .inspect_err(|_| self.has_failed = true)
+                .transpose()
+        })
     }
 }
 

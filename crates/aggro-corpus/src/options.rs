@@ -12,17 +12,30 @@ use crate::{Encoding, Error, Result};
 pub enum Format {
     /// A tweet a line, taken as it stands.
     Text,
-    /// CSV or TSV with a header.
+    /// A table with a header, whose separator is found from that.
     Table,
-    /// A JSON object a line.
+    /// The same, but a table with one column has CSV's quoting.
+    Csv,
+    /// The same, but a table with one column has a row on each line.
+    Tsv,
+    /// JSON of any shape: an object a line, a list, or a platform's export.
     JsonLines,
+    /// A tweet a line, with labels that start with `__label__`.
+    FastText,
 }
 
 impl Format {
-    /// The format that a file's extension states. `.txt` states none: spreadsheets use it too.
+    /// The format that a file's extension states, under that of any compression. `.txt` states
+    /// none: spreadsheets use it too.
     pub(crate) fn of_path(path: &Path) -> Option<Self> {
-        let format = path.extension()?.to_str()?.parse().ok()?;
-        (format != Self::Text).then_some(format)
+        let extension = path.extension()?.to_str()?;
+        if ["gz", "zst", "zstd"].contains(&extension.to_ascii_lowercase().as_str()) {
+            return Self::of_path(path.file_stem()?.as_ref());
+        }
+        extension
+            .parse()
+            .ok()
+            .filter(|&format| format != Self::Text)
     }
 }
 
@@ -32,10 +45,14 @@ impl FromStr for Format {
     fn from_str(name: &str) -> Result<Self> {
         match name.to_ascii_lowercase().as_str() {
             "text" | "txt" => Ok(Self::Text),
-            "csv" | "tsv" | "tab" | "table" => Ok(Self::Table),
+            "table" => Ok(Self::Table),
+            "csv" => Ok(Self::Csv),
+            "tsv" | "tab" => Ok(Self::Tsv),
             "jsonl" | "ndjson" | "json" => Ok(Self::JsonLines),
+            "fasttext" => Ok(Self::FastText),
             _ => Err(Error::Argument(format!(
-                "{} is not a format; use text, csv, tsv or jsonl",
+                "{} is not a format; use text, csv, tsv, json or fasttext. Parquet, xlsx and \
+                 compression are told by their bytes",
                 quote(name)
             ))),
         }
@@ -44,7 +61,8 @@ impl FromStr for Format {
 
 /// How to read tweets or feeds. Whatever is left unset is found from the source.
 ///
-/// Column names match whatever their case, spaces or punctuation. In JSON Lines they are keys.
+/// Column names match whatever their case, spaces or punctuation. In JSON and Parquet they are
+/// keys, or dotted paths such as `user.screen_name`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ReadOptions {
@@ -87,6 +105,8 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// The dotted path to the list of records inside a JSON object, such as `result.rows`.
     pub records_key: Option<String>,
+    /// The sheet of an xlsx workbook. The default is the first that is not hidden.
+    pub sheet: Option<String>,
     /// Whether a row that cannot be read is left out, with a notice, in place of an error.
     pub skip_bad_rows: bool,
 }
@@ -118,6 +138,7 @@ impl ReadOptions {
         reply_column: impl Into<String>,
         repost_column: impl Into<String>,
         records_key: impl Into<String>,
+        sheet: impl Into<String>,
         categories_column: impl Into<String>,
         group_column: impl Into<String>,
         weight_column: impl Into<String>,
@@ -162,6 +183,12 @@ impl ReadOptions {
         single.into_iter().flatten().chain(&self.category_columns)
     }
 
+    /// The named columns that only messages carry.
+    pub(crate) fn detail_columns(&self) -> impl Iterator<Item = &String> {
+        let single = [&self.time_column, &self.reply_column, &self.repost_column];
+        single.into_iter().flatten().chain(&self.kept_columns)
+    }
+
     /// The named columns, but for the text's.
     pub(crate) fn other_columns(&self) -> impl Iterator<Item = &String> {
         let single = [&self.label_column, &self.author_column, &self.id_column];
@@ -169,6 +196,7 @@ impl ReadOptions {
             .into_iter()
             .flatten()
             .chain(self.annotation_columns())
+            .chain(self.detail_columns())
     }
 
     pub(crate) fn names_a_column(&self) -> bool {

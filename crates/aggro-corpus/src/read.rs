@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::annotate::Sheet;
 use crate::categories::are_lists;
 use crate::error::{SHOWN, list};
-use crate::group::group_by_author;
+use crate::group::{group_by_author, look_alike_notice};
+use crate::input::Input;
 use crate::rows::{Needs, Row, Rows};
 use crate::{Annotations, Corpus, Error, Feeds, Line, Lines, ReadOptions, Result, Tweets, pan};
 
@@ -19,8 +20,8 @@ impl ReadOptions {
         }
     }
 
-    /// Reads tweets with labels or categories from a table, JSON Lines, or a text file and its
-    /// label file.
+    /// Reads tweets with labels or categories from a file that has them, or from one of texts and
+    /// its label file.
     pub fn read_tweets(&self, path: impl AsRef<Path>) -> Result<Tweets> {
         let path = path.as_ref();
         if path.is_dir() {
@@ -32,7 +33,7 @@ impl ReadOptions {
         let mut sheet = self.read_sheet(path, false)?;
         let mut tweets = Tweets {
             annotations: sheet.annotate()?,
-            notices: sheet.notices,
+            notices: sheet.notices.held,
             ..Tweets::default()
         };
         let mut empty = sheet.rows.iter().filter(|row| is_blank(row));
@@ -43,8 +44,8 @@ impl ReadOptions {
             ));
         }
         for row in sheet.rows {
-            tweets.ids.push(row.id);
-            tweets.texts.push(row.text);
+            tweets.ids.push(row.message.id);
+            tweets.texts.push(row.message.text);
             if !row.label.is_empty() {
                 tweets.labels.push(row.label);
             }
@@ -92,18 +93,19 @@ impl ReadOptions {
     fn read_table_of_feeds(&self, path: &Path) -> Result<Feeds> {
         let mut sheet = self.read_sheet(path, true)?;
         sheet.check_labels()?;
-        let authors = group_by_author(sheet.rows.into_iter().map(Ok), path, &mut sheet.notices)?;
+        let authors = group_by_author(sheet.rows.into_iter().map(Ok), path)?;
+        sheet.notices.held.extend(look_alike_notice(&authors, path));
         let (feeds, rows): (Vec<_>, Vec<_>) = authors.into_iter().unzip();
         Ok(Feeds {
             feeds,
             annotations: Annotations::of_rows(&rows, &sheet.columns),
             labels: rows.into_iter().map(|row| row.label).collect(),
-            notices: sheet.notices,
+            notices: sheet.notices.held,
         })
     }
 
     fn read_sheet<'a>(&'a self, path: &'a Path, author: bool) -> Result<Sheet<'a>> {
-        let lines = Lines::open(path, self.encoding)?;
+        let input = Input::open(path)?;
         if self.trait_column.is_some() {
             let problem = "a trait number is for PAN folders; for a table, name the label column";
             return Err(Error::file(path, problem));
@@ -118,8 +120,9 @@ impl ReadOptions {
             label: self.labels.is_none(),
             annotations: true,
             author,
+            details: false,
         };
-        let mut source = Rows::new(lines, self, needs)?;
+        let mut source = Rows::new(input, self, needs)?;
         let mut sheet = Sheet {
             rows: source.by_ref().collect::<Result<_>>()?,
             columns: source.columns().cloned().unwrap_or_default(),
@@ -128,9 +131,22 @@ impl ReadOptions {
             notices: source.notices,
         };
         if let Some(label_path) = &self.labels {
-            let labels = Lines::open(label_path, self.encoding)?.collect::<Result<_>>()?;
+            let mut labels: Vec<Line> =
+                Lines::open(label_path, self.encoding)?.collect::<Result<_>>()?;
+            // A row that was left out takes its label with it.
+            let is_read = |place| {
+                sheet
+                    .rows
+                    .binary_search_by_key(&place, |row| row.place)
+                    .is_ok()
+            };
+            labels.retain(|label| label.number > source.count || is_read(label.number));
             join_label_file(&mut sheet, labels, label_path)?;
         }
+        if self.skip_bad_rows {
+            sheet.skip_bad_rows();
+        }
+        sheet.notices.finish(path);
         if sheet.rows.is_empty() {
             return Err(Error::file(path, "the file holds no tweets"));
         }
@@ -168,5 +184,5 @@ fn join_label_file<'a>(
 }
 
 fn is_blank(row: &Row) -> bool {
-    row.text.trim().is_empty()
+    row.message.text.trim().is_empty()
 }

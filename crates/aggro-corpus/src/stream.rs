@@ -1,29 +1,26 @@
 //! Streams unlabelled messages and records.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::vec;
 
-use crate::group::group_by_author;
+use crate::group::{group_by_author, look_alike_notice};
+use crate::input::Input;
 use crate::notices::Notices;
-use crate::rows::{Needs, Row, Rows};
-use crate::{Account, Encoding, Error, Feed, Lines, Message, ReadOptions, Record, Result, pan};
+use crate::rows::{Authors, Needs, Row, Rows, repost_prefix};
+use crate::{Account, Error, Feed, Message, ReadOptions, Record, Result, pan};
 
 /// One [`Message`] for each of a source's, empty ones too, in order, up to the first error.
 ///
 /// Memory is constant. A PAN author's messages have the ids `author:1`, `author:2` and so on.
 #[derive(Debug)]
-pub struct Messages {
-    source: Source,
-    /// What is left of the PAN author being read.
-    unread: vec::IntoIter<Message>,
-    notices: Notices,
-}
+pub struct Messages(Source);
 
 #[derive(Debug)]
 enum Source {
     Rows(Box<Rows>),
-    Authors(vec::IntoIter<PathBuf>, Option<Encoding>),
+    /// With what is left of the author being read.
+    Pan(Box<pan::Authors>, vec::IntoIter<Message>),
 }
 
 /// One [`Record`] for each record of a source, empty ones too, in order, up to the first error.
@@ -39,19 +36,7 @@ pub struct Records {
 impl ReadOptions {
     /// Streams the messages of a file, a PAN folder or one PAN author's XML file.
     pub fn messages(&self, path: impl AsRef<Path>) -> Result<Messages> {
-        let path = path.as_ref();
-        let files = if path.is_dir() {
-            pan::author_files(path)?.into_values().collect()
-        } else if self.format.is_none() && pan::author_id(path).is_some() {
-            vec![path.to_owned()]
-        } else {
-            return self.messages_of(Lines::open(path, self.encoding)?);
-        };
-        if !self.kept_columns.is_empty() {
-            return Err(Error::file(path, "PAN's files have no columns to keep"));
-        }
-        let source = Source::Authors(files.into_iter(), self.encoding);
-        Ok(Messages::new(source, Notices::default()))
+        self.open(path.as_ref(), true)
     }
 
     /// Streams the messages of any reader, such as standard input; errors call it `name`.
@@ -62,19 +47,20 @@ impl ReadOptions {
         reader: impl Read + Send + 'static,
         name: &str,
     ) -> Result<Messages> {
-        self.messages_of(Lines::new(reader, Path::new(name), self.encoding)?)
+        self.messages_of(Input::new(reader, Path::new(name))?, true)
     }
 
     /// Streams feeds from PAN's files or if the author column is named, and otherwise tweets.
     ///
     /// Labels are not read, so a folder needs no truth file. Its feeds come by author id.
     pub fn records(&self, path: impl AsRef<Path>) -> Result<Records> {
-        self.records_of(self.messages(path)?)
+        self.records_of(self.open(path.as_ref(), self.author_column.is_some())?)
     }
 
     /// Streams the records of any reader, as [`messages_from`](Self::messages_from) does messages.
     pub fn records_from(&self, reader: impl Read + Send + 'static, name: &str) -> Result<Records> {
-        self.records_of(self.messages_from(reader, name)?)
+        let input = Input::new(reader, Path::new(name))?;
+        self.records_of(self.messages_of(input, self.author_column.is_some())?)
     }
 
     /// Streams the text of every tweet in a source, in constant memory, as for training vectors.
@@ -82,19 +68,35 @@ impl ReadOptions {
         &self,
         path: P,
     ) -> Result<impl Iterator<Item = Result<String>> + Send + use<P>> {
-        Ok(self.messages(path)?.map(|message| Ok(message?.text)))
+        let options = Self {
+            author_column: None,
+            ..self.clone()
+        };
+        Ok(options
+            .open(path.as_ref(), false)?
+            .map(|message| Ok(message?.text)))
     }
 
-    fn messages_of(&self, lines: Lines) -> Result<Messages> {
+    fn open(&self, path: &Path, details: bool) -> Result<Messages> {
+        let is_author = self.format.is_none() && pan::author_id(path).is_some();
+        if !(is_author || path.is_dir()) {
+            return self.messages_of(Input::open(path)?, details);
+        }
+        if !self.kept_columns.is_empty() {
+            return Err(Error::file(path, "PAN's files have no columns to keep"));
+        }
+        let authors = Box::new(pan::Authors::open(path, self)?);
+        Ok(Messages(Source::Pan(authors, vec::IntoIter::default())))
+    }
+
+    fn messages_of(&self, input: Input, details: bool) -> Result<Messages> {
         let needs = Needs {
-            label: false,
-            annotations: false,
-            author: self.author_column.is_some(),
+            details,
+            ..Needs::default()
         };
-        let mut rows = Rows::new(lines, self, needs)?;
-        let mut notices = Notices::default();
-        notices.held = std::mem::take(&mut rows.notices);
-        Ok(Messages::new(Source::Rows(Box::new(rows)), notices))
+        Ok(Messages(Source::Rows(Box::new(Rows::new(
+            input, self, needs,
+        )?))))
     }
 
     fn records_of(&self, messages: Messages) -> Result<Records> {
@@ -106,57 +108,63 @@ impl ReadOptions {
 }
 
 impl Messages {
-    fn new(source: Source, notices: Notices) -> Self {
-        Self {
-            source,
-            unread: vec::IntoIter::default(),
-            notices,
+    /// Whether the source says who wrote its messages. Some may still have no author.
+    pub fn has_authors(&self) -> bool {
+        match &self.0 {
+            Source::Rows(rows) => rows.has_authors(),
+            Source::Pan(..) => true,
         }
     }
 
-    /// Whether the source says who wrote its messages. Some may still have no author.
-    pub fn has_authors(&self) -> bool {
-        match &self.source {
-            Source::Rows(rows) => rows
-                .columns()
-                .is_some_and(|columns| columns.author.is_some()),
-            Source::Authors(..) => true,
+    /// Refuses a source that has no authors, and from here on, an author who could be taken for
+    /// another because a spreadsheet has rounded the id.
+    pub fn require_authors(mut self) -> Result<Self> {
+        if let Source::Rows(rows) = &mut self.0 {
+            rows.require(Authors::Distinct)?;
         }
+        Ok(self)
     }
 
     /// Whether the source is PAN's files, which are feeds already.
     pub fn is_pan(&self) -> bool {
-        matches!(self.source, Source::Authors(..))
+        matches!(self.0, Source::Pan(..))
     }
 
     /// What the reader has skipped or assumed so far. Show these to the user.
     ///
     /// Counts come when the stream ends. Only the first 1,000 skipped rows are named here.
     pub fn notices(&self) -> &[String] {
-        &self.notices.held
+        match &self.0 {
+            Source::Rows(rows) => &rows.notices.held,
+            Source::Pan(authors, _) => &authors.notices.held,
+        }
     }
 
     /// Hands every notice to `listener` as it comes, in place of [`notices`](Self::notices).
     #[must_use]
     pub fn on_notice(mut self, listener: impl FnMut(&str) + Send + 'static) -> Self {
-        self.notices.listen(listener);
+        let notices: &mut Notices = match &mut self.0 {
+            Source::Rows(rows) => &mut rows.notices,
+            Source::Pan(authors, _) => &mut authors.notices,
+        };
+        notices.listen(listener);
         self
     }
 
     /// A feed for each author, in the order of their first messages. All are read first, except
     /// from PAN's files.
     pub fn into_feeds(mut self) -> Result<Records> {
-        let grouped = match &mut self.source {
-            Source::Authors(..) => None,
-            Source::Rows(rows) => {
-                let (path, mut notices) = (rows.path().to_owned(), Vec::new());
-                let feeds = group_by_author(rows, &path, &mut notices)?;
-                notices
-                    .into_iter()
-                    .for_each(|notice| self.notices.push_for_row(notice));
-                Some(feeds.into_iter())
+        let mut grouped = None;
+        if let Source::Rows(rows) = &mut self.0 {
+            rows.require(Authors::Required)?;
+            let path = rows.path.clone();
+            let feeds = group_by_author(rows.by_ref(), &path)?;
+            rows.notices.finish(&path);
+            if let Some(notice) = look_alike_notice(&feeds, &path) {
+                rows.notices.push(notice);
             }
-        };
+            grouped = Some(feeds.into_iter());
+        }
         Ok(Records {
             messages: self,
             grouped,
@@ -170,41 +178,41 @@ impl Messages {
             grouped: None,
         }
     }
-
-    fn next_author(&mut self) -> Option<Result<Feed>> {
-        let Source::Authors(files, encoding) = &mut self.source else {
-            return None;
-        };
-        let feed = pan::read_author(&files.next()?, *encoding);
-        Some(feed.inspect_err(|_| *files = vec::IntoIter::default()))
-    }
 }
 
 impl Iterator for Messages {
     type Item = Result<Message>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if let Source::Rows(rows) = &mut self.source {
-            return Some(rows.next()?.map(|row| Message {
-                id: row.id,
-                author: Account::new("", row.author),
-                ..Message::new(row.text)
-            }));
+        match &mut self.0 {
+            Source::Rows(rows) => {
+                let row = rows.next();
+                if !matches!(row, Some(Ok(_))) {
+                    rows.notices.finish(&rows.path);
+                }
+                Some(row?.map(|row| row.message))
+            }
+            Source::Pan(authors, unread) => {
+                while unread.len() == 0 {
+                    match authors.next()? {
+                        Ok(feed) => *unread = messages_of(feed).into_iter(),
+                        Err(error) => return Some(Err(error)),
+                    }
+                }
+                unread.next().map(Ok)
+            }
         }
-        while self.unread.len() == 0 {
-            let Feed { id, tweets, .. } = match self.next_author()? {
-                Ok(feed) => feed,
-                Err(error) => return Some(Err(error)),
-            };
-            let message = |(text, place): (String, usize)| Message {
-                id: format!("{id}:{place}"),
-                author: Account::new("", &id),
-                ..Message::new(text)
-            };
-            self.unread = Vec::from_iter(tweets.into_iter().zip(1..).map(message)).into_iter();
-        }
-        self.unread.next().map(Ok)
     }
+}
+
+fn messages_of(Feed { id, tweets, .. }: Feed) -> Vec<Message> {
+    let message = |(text, place): (String, usize)| Message {
+        id: format!("{id}:{place}"),
+        author: Account::new("", &id),
+        is_repost: repost_prefix(&text).is_some(),
+        ..Message::new(text)
+    };
+    tweets.into_iter().zip(1..).map(message).collect()
 }
 
 impl Records {
@@ -223,10 +231,10 @@ impl Iterator for Records {
     type Item = Result<Record>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(match &mut self.grouped {
-            Some(feeds) => Ok(Record::Feed(feeds.next()?.0)),
-            None if self.messages.is_pan() => self.messages.next_author()?.map(Record::Feed),
-            None => self.messages.next()?.map(Record::from),
+        Some(match (&mut self.grouped, &mut self.messages.0) {
+            (Some(feeds), _) => Ok(Record::Feed(feeds.next()?.0)),
+            (None, Source::Pan(authors, _)) => authors.next()?.map(Record::Feed),
+            (None, Source::Rows(_)) => self.messages.next()?.map(Record::from),
         })
     }
 }

@@ -11,8 +11,9 @@ pub mod bert {
 pub mod corpus {
     pub use aggro_corpus::{
         Account, Annotations, Category, Corpus, Encoding, Error, Feed, Feeds, Format, Line, Lines,
-        MAX_COLUMNS, MAX_RECORD_BYTES, Meaning, Message, Messages, ReadOptions, Record, Records,
-        Time, Tweets, encode_labels, pan,
+        MAX_COLUMNS, MAX_EXPANSION, MAX_JSON_DEPTH, MAX_JSON_TABLE_BYTES, MAX_RECORD_BYTES,
+        MAX_WORKBOOK_BYTES, Meaning, Message, Messages, ReadOptions, Record, Records, Time, Tweets,
+        encode_labels, pan,
     };
     pub use aggro_learn::{MAX_CATEGORIES, MAX_FOLDS};
 

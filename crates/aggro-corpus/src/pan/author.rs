@@ -28,6 +28,9 @@ pub(crate) fn read_author(path: &Path, encoding: Option<Encoding>) -> Result<Fee
         );
         return Err(Error::file(path, problem));
     }
+    if let Some(declared) = declared_encoding(&bytes).filter(|_| str::from_utf8(&bytes).is_err()) {
+        bytes = declared.decode(&bytes).0.into_owned().into_bytes();
+    }
     let line_at = |offset| {
         1 + bytes
             .iter()
@@ -60,6 +63,16 @@ pub(crate) fn read_author(path: &Path, encoding: Option<Encoding>) -> Result<Fee
         )
     })?;
     Ok(feed)
+}
+
+/// Only a file that is not UTF-8 is asked, since editors convert a file but not its declaration.
+fn declared_encoding(xml: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let Event::Decl(declaration) = Reader::from_reader(xml).read_event().ok()? else {
+        return None;
+    };
+    let encoding =
+        encoding_rs::Encoding::for_label_no_replacement(declaration.encoding()?.ok()?.as_bytes())?;
+    (encoding != encoding_rs::UTF_8 && encoding.is_ascii_compatible()).then_some(encoding)
 }
 
 fn parse(reader: &mut Reader<&[u8]>, feed: &mut Feed) -> Result<(), Problem> {

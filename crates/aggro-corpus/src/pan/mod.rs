@@ -15,10 +15,11 @@ use rayon::prelude::*;
 
 pub use answer::{Answer, author_type, write_answer};
 pub use author::MAX_AUTHOR_BYTES;
-pub(crate) use author::read_author;
+use author::read_author;
 
 use crate::error::{SHOWN, list};
-use crate::{Error, Feed, ReadOptions, Result};
+use crate::notices::Notices;
+use crate::{Encoding, Error, Feed, ReadOptions, Result};
 
 /// Feeds with their labels, and notices.
 type Labelled = (Vec<(Feed, String)>, Vec<String>);
@@ -31,8 +32,51 @@ pub(crate) fn author_id(path: &Path) -> Option<String> {
         .then(|| id.into_owned())
 }
 
+/// The authors of a folder by id, or the one in a file, up to the first error that is not skipped.
+#[derive(Debug)]
+pub(crate) struct Authors {
+    path: PathBuf,
+    files: std::vec::IntoIter<PathBuf>,
+    encoding: Option<Encoding>,
+    skips_bad_files: bool,
+    pub(crate) notices: Notices,
+}
+
+impl Authors {
+    pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let files = match path.is_dir() {
+            true => author_files(path)?.into_values().collect(),
+            false => vec![path.to_owned()],
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            files: files.into_iter(),
+            encoding: options.encoding,
+            skips_bad_files: options.skip_bad_rows && path.is_dir(),
+            notices: Notices::default(),
+        })
+    }
+}
+
+impl Iterator for Authors {
+    type Item = Result<Feed>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        for file in self.files.by_ref() {
+            match read_author(&file, self.encoding) {
+                Err(cause @ Error::Line { .. }) if self.skips_bad_files => {
+                    self.notices.skip(&cause)
+                }
+                feed => return Some(feed.inspect_err(|_| self.files = Default::default())),
+            }
+        }
+        self.notices.finish(&self.path);
+        None
+    }
+}
+
 /// Each author's file, by id.
-pub(crate) fn author_files(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
+fn author_files(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(folder).map_err(Error::io(folder))? {
         let path = entry.map_err(Error::io(folder))?.path();
@@ -85,10 +129,16 @@ pub(crate) fn read_labelled(folder: &Path, options: &ReadOptions) -> Result<Labe
         .into_par_iter()
         .map(|(path, label)| Ok((read_author(&path, options.encoding)?, label)))
         .collect();
-    Ok((
-        feeds.into_iter().collect::<Result<_>>()?,
-        Vec::from_iter(notice),
-    ))
+    let (mut labelled, mut notices) = (Vec::new(), Notices::default());
+    notices.held.extend(notice);
+    for feed in feeds {
+        match feed {
+            Err(cause @ Error::Line { .. }) if options.skip_bad_rows => notices.skip(&cause),
+            feed => labelled.push(feed?),
+        }
+    }
+    notices.finish(folder);
+    Ok((labelled, notices.held))
 }
 
 /// A named truth file is looked for as given, then in the folder.

@@ -68,6 +68,11 @@ impl Splitter {
         }
     }
 
+    /// How many cells have ended so far.
+    pub(super) fn cell_count(&self) -> usize {
+        self.cell_count
+    }
+
     pub(super) fn cells(&self) -> Vec<String> {
         let ends = &self.ends[..self.cell_count];
         let starts = std::iter::once(&0).chain(ends);

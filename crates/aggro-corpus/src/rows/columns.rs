@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::Needs;
+use super::details::{Detail, Details};
 use crate::categories::is_known;
 use crate::error::{SHOWN, list, quote};
-use crate::{Error, ReadOptions, Result};
+use crate::notices::Notices;
+use crate::{Error, Message, ReadOptions, Result};
 
 /// What a column is for, and the names (as [`fold`] gives them) that say so unprompted.
 struct Role {
@@ -60,11 +62,6 @@ const AUTHOR: Role = Role {
         "screenname",
     ],
 };
-/// In order of preference: a wrong choice here changes no verdict, so several are no error.
-const ID: Role = Role {
-    name: "id",
-    usual_names: &["idstr", "id", "tweetid", "commentid"],
-};
 
 const LIST: Role = Role {
     name: "categories",
@@ -106,11 +103,21 @@ pub(crate) enum Choice {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Columns {
     pub(crate) names: Vec<String>,
-    pub(crate) text: usize,
+    /// A platform's export needs none.
+    pub(crate) text: Option<usize>,
+    pub(crate) is_text_named: bool,
     pub(crate) label: Option<usize>,
     pub(crate) is_label_named: bool,
     pub(crate) author: Option<usize>,
     pub(crate) id: Option<usize>,
+    pub(super) time: Option<usize>,
+    pub(super) reply: Option<usize>,
+    pub(super) repost: Option<usize>,
+    pub(super) kept: Vec<usize>,
+    /// The columns with usual names, which serve where none is named.
+    pub(super) details: Details,
+    pub(super) reads_details: bool,
+    has_platform_authors: bool,
     /// The columns that each hold one category.
     pub(crate) shares: Vec<usize>,
     /// The column that lists categories.
@@ -121,29 +128,42 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
+    /// With the first message that a `platform`'s layout gave, fewer columns are needed.
     pub(super) fn choose(
         names: Vec<String>,
+        platform: Option<&Message>,
         path: &Path,
         options: &ReadOptions,
         needs: Needs,
-        notices: &mut Vec<String>,
+        notices: &mut Notices,
     ) -> Result<Self> {
         let mut header = Header {
             names: &names,
             path,
             taken: Vec::new(),
         };
-        let mut columns = Self::default();
+        let has_platform_authors = platform.is_some_and(|first| first.author.is_some());
+        let mut columns = Self {
+            is_text_named: options.text_column.is_some(),
+            reads_details: needs.details || (needs.author && has_platform_authors),
+            has_platform_authors,
+            ..Self::default()
+        };
         // Named columns go first, so that none of them is guessed to have another role.
         let text = header.named(TEXT.name, &options.text_column)?;
         if needs.label {
             columns.label = header.named(LABEL.name, &options.label_column)?;
             columns.is_label_named = columns.label.is_some();
         }
-        if needs.author {
+        if needs.author || needs.details {
             columns.author = header.named(AUTHOR.name, &options.author_column)?;
         }
-        let id = header.named(ID.name, &options.id_column)?;
+        columns.id = header.named("id", &options.id_column)?;
+        if needs.details {
+            columns.time = header.named("time", &options.time_column)?;
+            columns.reply = header.named("author answered", &options.reply_column)?;
+            columns.repost = header.named("mark of a repost", &options.repost_column)?;
+        }
         if needs.annotations {
             for name in &options.category_columns {
                 let column = header.named("category", name)?;
@@ -155,11 +175,29 @@ impl Columns {
             columns.weight = header.named("weight", &options.weight_column)?;
         }
 
-        columns.text = text.map_or_else(|| header.usual(&TEXT), Ok)?;
-        if needs.author && columns.author.is_none() {
+        columns.text = match text {
+            None if platform.is_some() => header.usual_text().ok(),
+            None => Some(header.usual_text()?),
+            named => named,
+        };
+        if needs.author && columns.author.is_none() && !has_platform_authors {
             columns.author = Some(header.usual(&AUTHOR)?);
         }
-        columns.id = id.or_else(|| header.usual_id());
+        for column in header.find_free(|_| true) {
+            if let Some(detail) = Details::of_name(&fold(&names[column])) {
+                columns.details.add(column, detail);
+            }
+        }
+        let first_id = columns
+            .details
+            .columns(Detail::Id)
+            .take(usize::from(columns.id.is_none()));
+        header
+            .taken
+            .extend(first_id.chain(columns.details.columns(Detail::WholeText)));
+        for name in options.kept_columns.iter().filter(|_| needs.details) {
+            columns.kept.extend(header.named("values to keep", name)?);
+        }
         // Only now, since the group may be the author or the id as well.
         if needs.annotations {
             columns.group = header.named("group", &options.group_column)?;
@@ -178,6 +216,31 @@ impl Columns {
                 .retain(|&column| Some(column) != columns.label);
         }
         Ok(Self { names, ..columns })
+    }
+
+    /// Plain text, as a table of one column.
+    pub(super) fn of_plain_text(needs: Needs) -> Self {
+        Self {
+            text: Some(0),
+            reads_details: needs.details,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a key that a later JSON object has, if its name gives it a role.
+    pub(super) fn add(&mut self, name: String) {
+        if let Some(detail) = Details::of_name(&fold(&name)) {
+            self.details.add(self.names.len(), detail);
+            self.names.push(name);
+        }
+    }
+
+    pub(super) fn has_authors(&self) -> bool {
+        self.author.is_some()
+            || self.has_platform_authors
+            || [Detail::AuthorId, Detail::AuthorName]
+                .into_iter()
+                .any(|detail| self.details.has(detail))
     }
 
     fn guess_categories(&mut self, header: &Header<'_>) {
@@ -203,7 +266,7 @@ impl Columns {
     /// Whether a row without this column is broken. Without any other, it only says less.
     pub(super) fn is_required(&self, column: usize) -> bool {
         let list = self.list.filter(|_| self.label.is_none());
-        [Some(self.text), self.label, self.author, self.weight, list].contains(&Some(column))
+        [self.text, self.label, self.author, self.weight, list].contains(&Some(column))
     }
 }
 
@@ -226,9 +289,21 @@ pub(super) fn is_text_name(cell: &str, options: &ReadOptions) -> bool {
 /// Whether a cell is the name of a column with another role.
 pub(super) fn is_other_name(cell: &str, options: &ReadOptions) -> bool {
     options.other_columns().any(|name| is_named(cell, name))
-        || [LABEL, AUTHOR, ID, LIST]
-            .iter()
-            .any(|role| role.is_usual(cell))
+        || [LABEL, AUTHOR, LIST].iter().any(|role| role.is_usual(cell))
+        || matches!(Details::of_name(&fold(cell)), Some((Detail::Id, _)))
+}
+
+/// Whether a column holds accounts' ids, and not their names.
+pub(super) fn is_id_name(column: &str) -> bool {
+    let name = column.to_ascii_lowercase();
+    ["_id", ".id", " id", "id_str", ".did", "userid", "authorid"]
+        .iter()
+        .any(|end| name.ends_with(end))
+}
+
+/// Whether a key may hold an object that stands for the author.
+pub(super) fn is_account_name(key: &str) -> bool {
+    matches!(key, "user" | "author" | "account")
 }
 
 impl Role {
@@ -237,7 +312,7 @@ impl Role {
     }
 }
 
-fn is_named(column: &str, name: &str) -> bool {
+pub(super) fn is_named(column: &str, name: &str) -> bool {
     let folded = fold(name);
     column == name || (!folded.is_empty() && fold(column) == folded)
 }
@@ -298,18 +373,23 @@ impl Header<'_> {
         }
     }
 
-    fn usual_id(&mut self) -> Option<usize> {
-        let first_called = |name| {
-            self.find_free(|column| fold(column) == name)
-                .first()
+    /// Beside `text`, `full_text` is no rival: it holds the whole of those that are cut.
+    fn usual_text(&mut self) -> Result<usize> {
+        let found = self.find_free(|column| TEXT.is_usual(column));
+        let called = |name| {
+            found
+                .iter()
                 .copied()
+                .find(|&column| fold(&self.names[column]) == name)
         };
-        let index = ID.usual_names.iter().copied().find_map(first_called)?;
-        Some(self.take(index))
+        match (called("text"), called("fulltext")) {
+            (Some(text), Some(_)) if found.len() == 2 => Ok(self.take(text)),
+            _ => self.usual(&TEXT),
+        }
     }
 
     /// A label column is often called after what it marks: `text,aggressive`.
-    fn usual_or_last_label(&mut self, notices: &mut Vec<String>) -> Result<usize> {
+    fn usual_or_last_label(&mut self, notices: &mut Notices) -> Result<usize> {
         match self.find_free(|column| !column.is_empty() && !AUTHOR.is_usual(column))[..] {
             [last] if !LABEL.is_usual(&self.names[last]) => {
                 let (path, name) = (self.path.display(), quote(&self.names[last]));
@@ -323,7 +403,7 @@ impl Header<'_> {
     }
 
     /// Here the label is optional, so a column is not taken just for being left.
-    fn label_beside_categories(&mut self, notices: &mut Vec<String>) -> Result<Option<usize>> {
+    fn label_beside_categories(&mut self, notices: &mut Notices) -> Result<Option<usize>> {
         if !self.find_free(|column| LABEL.is_usual(column)).is_empty() {
             return self.usual(&LABEL).map(Some);
         }

@@ -1,167 +1,205 @@
-//! One stream of rows from a text file, a table or JSON Lines.
+//! One stream of rows from a source of any format.
 
 mod cells;
 mod columns;
+mod details;
+mod fasttext;
 mod header;
 mod json;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod row;
+mod sniff;
+mod source;
 mod table;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
-use std::path::Path;
+use std::fmt;
+use std::path::PathBuf;
 
 pub use cells::MAX_COLUMNS;
 pub(crate) use columns::{Choice, Columns};
-use table::Table;
+use details::Detail;
+pub use json::{MAX_JSON_DEPTH, MAX_JSON_TABLE_BYTES};
+use row::{Cell, is_rounded, rounded_problem};
+pub(crate) use row::{Row, repost_prefix};
+use source::Source;
 
-use crate::categories::parse_number;
-use crate::error::quote;
-use crate::labels::tidy;
-use crate::{Error, Format, Lines, ReadOptions, Result};
+use crate::input::Input;
+use crate::notices::Notices;
+use crate::{Account, Error, ReadOptions, Result};
 
-/// The columns that a caller must have, beside the text.
-#[derive(Clone, Copy, Debug)]
+/// The most bytes that an xlsx workbook, which is read whole, may unpack to.
+pub const MAX_WORKBOOK_BYTES: usize = 1 << 30;
+
+/// What a caller must have of each row, beside the text.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Needs {
     pub(crate) label: bool,
     /// Whether categories, groups and weights are read, where there are any.
     pub(crate) annotations: bool,
     pub(crate) author: bool,
+    /// Whether authors, times, replies and kept columns are read, where there are any.
+    pub(crate) details: bool,
 }
 
-/// One tweet. The parts that were not asked for are empty.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Row {
-    /// The line on which it starts.
-    pub(crate) line: usize,
-    pub(crate) id: String,
-    pub(crate) text: String,
-    pub(crate) label: String,
-    pub(crate) author: String,
-    /// The cell of each category that has a column.
-    pub(crate) shares: Vec<String>,
-    /// The cell that lists categories.
-    pub(crate) list: String,
-    pub(crate) group: String,
-    pub(crate) weight: Option<f32>,
+/// How much rests on who wrote each row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Authors {
+    Optional,
+    /// Two must never be taken for one.
+    Distinct,
+    /// And a row is of no use without one.
+    Required,
 }
 
-impl Row {
-    /// Takes each part from `cell`, which is given a column.
-    fn new(
-        line: usize,
-        columns: &Columns,
-        mut cell: impl FnMut(usize) -> Result<String, String>,
-    ) -> Result<Self, String> {
-        let mut optional = |column: Option<usize>| column.map_or(Ok(String::new()), &mut cell);
-        Ok(Self {
-            line,
-            id: optional(columns.id)?,
-            label: optional(columns.label)?,
-            author: tidy(&optional(columns.author)?),
-            list: optional(columns.list)?,
-            group: tidy(&optional(columns.group)?),
-            shares: (columns.shares.iter().map(|&column| cell(column)))
-                .collect::<Result<_, _>>()?,
-            weight: (columns.weight.map(|column| parse_weight(&cell(column)?))).transpose()?,
-            text: cell(columns.text)?,
-        })
-    }
-}
-
-fn parse_weight(cell: &str) -> Result<f32, String> {
-    let may_be_thousands = (cell.trim().split_once(','))
-        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.starts_with('0'));
-    match parse_number(cell) {
-        Some(weight) if weight > 0.0 && !may_be_thousands => Ok(weight),
-        _ => Err(format!(
-            "the weight is {}; write a number above 0, such as 0.5 or 1200",
-            quote(cell)
-        )),
-    }
-}
-
-#[derive(Debug)]
-enum Layout {
-    Text,
-    Table(Box<Table>),
-    Json(Box<Columns>),
-}
-
-/// The rows of one source, up to the first error.
-#[derive(Debug)]
+/// The rows of one source, up to the first error that is not skipped.
 pub(crate) struct Rows {
-    lines: Lines,
-    /// `None` once there is nothing more to read.
-    layout: Option<Layout>,
-    count: usize,
-    pub(crate) notices: Vec<String>,
+    pub(crate) path: PathBuf,
+    pub(crate) notices: Notices,
+    /// The rows so far, skipped ones too.
+    pub(crate) count: usize,
+    source: Source,
+    authors: Authors,
+    skips_bad_rows: bool,
+    /// The first row decides, so that places and ids never mix.
+    has_ids: Option<bool>,
+    has_ended: bool,
 }
 
 impl Rows {
-    pub(crate) fn new(mut lines: Lines, options: &ReadOptions, needs: Needs) -> Result<Self> {
-        let needs_columns = needs.label
-            || needs.author
-            || options.text_column.is_some()
-            || (needs.annotations && options.annotation_columns().next().is_some());
-        let format = match options.format.or_else(|| Format::of_path(lines.path())) {
-            Some(format) => format,
-            None if json::starts_with_object(&mut lines)? => Format::JsonLines,
-            None if needs_columns || options.names_a_column() || options.separator.is_some() => {
-                Format::Table
-            }
-            None => Format::Text,
-        };
-        let mut notices = Vec::new();
-        let layout = match format {
-            Format::Text if needs_columns => {
-                let problem = "plain text has no columns; give its labels in a label file, or \
-                               read it as a table";
-                return Err(Error::file(lines.path(), problem));
-            }
-            Format::Text => Some(Layout::Text),
-            Format::Table => Table::open(&mut lines, options, needs, &mut notices)
-                .map_err(|error| suggest_label_file(error, options, needs))?
-                .map(|table| Layout::Table(Box::new(table))),
-            Format::JsonLines => json::columns(&mut lines, options, needs, &mut notices)?
-                .map(|columns| Layout::Json(Box::new(columns))),
-        };
+    pub(crate) fn new(input: Input, options: &ReadOptions, needs: Needs) -> Result<Self> {
+        let (path, mut notices) = (input.path.clone(), Notices::default());
         Ok(Self {
-            lines,
-            layout,
-            count: 0,
+            source: Source::open(input, options, needs, &mut notices)?,
+            path,
             notices,
+            count: 0,
+            authors: match (needs.author, &options.author_column) {
+                (true, _) => Authors::Required,
+                (false, Some(_)) => Authors::Distinct,
+                (false, None) => Authors::Optional,
+            },
+            skips_bad_rows: options.skip_bad_rows,
+            has_ids: None,
+            has_ended: false,
         })
     }
 
-    pub(crate) fn path(&self) -> &Path {
-        self.lines.path()
+    pub(crate) fn columns(&self) -> Option<&Columns> {
+        self.source.columns()
     }
 
-    pub(crate) fn columns(&self) -> Option<&Columns> {
-        match self.layout.as_ref()? {
-            Layout::Text => None,
-            Layout::Table(table) => Some(&table.columns),
-            Layout::Json(columns) => Some(columns),
+    pub(crate) fn has_authors(&self) -> bool {
+        self.columns().is_some_and(Columns::has_authors)
+    }
+
+    pub(crate) fn require(&mut self, authors: Authors) -> Result<()> {
+        self.authors = self.authors.max(authors);
+        match self.columns() {
+            Some(columns) if !columns.has_authors() => Err(Error::Column {
+                path: self.path.clone(),
+                problem: "name the author column, since none has a usual name for it".to_owned(),
+                columns: columns.names.clone(),
+            }),
+            None if self.source.is_text() => {
+                let problem = "plain text does not say who wrote it; use a table with an author \
+                               column, or a platform's export";
+                Err(Error::file(&self.path, problem))
+            }
+            _ => Ok(()),
         }
     }
 
     fn read(&mut self) -> Result<Option<Row>> {
-        let row = match &mut self.layout {
-            None => None,
-            Some(Layout::Text) => self.lines.next().transpose()?.map(|line| Row {
-                line: line.number,
-                text: line.text,
-                ..Row::default()
-            }),
-            Some(Layout::Table(table)) => table.next_row(&mut self.lines)?,
-            Some(Layout::Json(columns)) => json::next_row(&mut self.lines, columns)?,
-        };
-        Ok(row.map(|row| {
+        while let Some(row) = self.source.next(&mut self.notices).transpose() {
             self.count += 1;
-            let id = match row.id.trim() {
-                "" => self.count.to_string(),
-                id => id.to_owned(),
+            match row.and_then(|row| self.check_ids(row)) {
+                Ok(row) if self.authors == Authors::Required && row.message.author.is_none() => {
+                    self.notices.tally(
+                        "messages left out, as their author is unknown",
+                        row.line,
+                        "",
+                    );
+                }
+                Ok(row) => return Ok(Some(row)),
+                Err(cause @ Error::Line { .. })
+                    if self.skips_bad_rows && self.source.can_go_on() =>
+                {
+                    self.notices.skip(&cause);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let is_all_bad = self.count > 0 && self.notices.skipped == self.count;
+        self.source.finish(&mut self.notices);
+        match is_all_bad {
+            true => Err(Error::file(
+                &self.path,
+                "every row is bad; check the format and the columns",
+            )),
+            false => Ok(None),
+        }
+    }
+
+    /// Keeps ids from standing for more than one message or author.
+    fn check_ids(&mut self, mut row: Row) -> Result<Row> {
+        let (message, line) = (&mut row.message, row.line);
+        let refuse = |problem: &str| Err(Error::line(&self.path, line, problem));
+        for (account, is_author) in [(&mut message.author, true), (&mut message.reply_to, false)] {
+            let Some(Account { id, name }) = account else {
+                continue;
             };
-            Row { id, ..row }
-        }))
+            let [rounded_id, rounded_name] =
+                [id, name].map(|part| part.take_if(|part| is_rounded(part)));
+            if let Some(rounded) = rounded_id.or(rounded_name) {
+                let is_lost = account
+                    .take_if(|account| account.label().is_empty())
+                    .is_some();
+                if is_lost && is_author && self.authors >= Authors::Distinct {
+                    return refuse(&rounded_problem("author", &rounded));
+                }
+                self.notices.tally(
+                    "accounts' ids left out, as a spreadsheet has rounded them",
+                    line,
+                    &rounded,
+                );
+            }
+        }
+        if self.authors == Authors::Required && message.author.is_none() && !row.is_from_platform {
+            return refuse("the author is empty; add one or remove the row");
+        }
+        message.reply_to_id.take_if(|id| is_rounded(id));
+
+        let id = message.id.trim();
+        let has_column =
+            |columns: &Columns| columns.id.is_some() || columns.details.has(Detail::Id);
+        let has_column = self.source.columns().is_some_and(has_column);
+        if *self.has_ids.get_or_insert(has_column || !id.is_empty()) {
+            message.has_own_id = !id.is_empty() && !is_rounded(id);
+            if !message.has_own_id {
+                self.notices.tally(
+                    "ids that are empty, or that a spreadsheet has rounded",
+                    line,
+                    id,
+                );
+            }
+            message.id = id.to_owned();
+        } else {
+            if !id.is_empty() {
+                self.notices.tally(
+                    "ids replaced by places, as the first record has none",
+                    line,
+                    id,
+                );
+            }
+            message.id = self.count.to_string();
+        }
+        Ok(Row {
+            place: self.count,
+            ..row
+        })
     }
 }
 
@@ -169,20 +207,17 @@ impl Iterator for Rows {
     type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read().inspect_err(|_| self.layout = None).transpose()
+        if self.has_ended {
+            return None;
+        }
+        let row = self.read().transpose();
+        self.has_ended = !matches!(row, Some(Ok(_)));
+        row
     }
 }
 
-/// A file that was only assumed to be a table is likelier a text file without its labels.
-fn suggest_label_file(mut error: Error, options: &ReadOptions, needs: Needs) -> Error {
-    if let Error::Column { path, problem, .. } = &mut error
-        && needs.label
-        && options.format.or_else(|| Format::of_path(path)).is_none()
-    {
-        problem.insert_str(
-            0,
-            "if this is a tweet a line, name its label file; if it is a table, ",
-        );
+impl fmt::Debug for Rows {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Rows").field(&self.path).finish()
     }
-    error
 }

@@ -49,7 +49,7 @@ fn every_record_comes_back_in_order_empty_ones_too() {
 #[test]
 fn ids_are_kept_exactly() {
     let json = "{\"id\":1295422384430886913,\"text\":\"a\"}\n{\"text\":\"b\"}";
-    let expected = [tweet("1295422384430886913", "a"), tweet("2", "b")];
+    let expected = [tweet("1295422384430886913", "a"), tweet("", "b")];
     assert_eq!(records(&ReadOptions::new(), "a.jsonl", json), expected);
     let options = ReadOptions::new().id_column("key");
     assert_eq!(
