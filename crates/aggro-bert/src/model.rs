@@ -108,6 +108,23 @@ impl BertModel {
         Scores::from_rows(self.outputs().width(), rows)
     }
 
+    /// The same rows, each followed by the document's [pooled state](Self::embed).
+    pub fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
+        let (outputs, width) = (self.outputs().width(), self.frozen.width());
+        let joined = self.of_each_sequence(documents, |network, pooled| {
+            let logits = network.classifier.forward(&pooled, Activation::Identity);
+            let pairs = logits.chunks(outputs).zip(pooled.chunks(width));
+            pairs.flat_map(|pair| [pair.0, pair.1].concat()).collect()
+        });
+        let row = |sequences: &Vec<f32>| {
+            let rows = sequences.chunks(outputs + width);
+            let logits: Vec<f32> = rows.flat_map(|row| &row[..outputs]).copied().collect();
+            let state = &mean(sequences, outputs + width)[outputs..];
+            [&self.architecture.scores(&logits), state].concat()
+        };
+        Scores::from_rows(outputs + width, joined.iter().map(row))
+    }
+
     /// Each document's pooled state, which is what the classifier reads. Those of several windows
     /// or chunks are averaged.
     pub fn embed(&self, documents: &[Document<'_>]) -> Scores {

@@ -4,7 +4,7 @@ use aggro_profile::Device;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use crate::commands::{
-    Cv, Download, Eval, Inspect, Predict, Rules, Summarize, Train, VectorsCommand,
+    Cv, Distil, Download, Eval, Inspect, Pick, Predict, Rules, Summarize, Train, VectorsCommand,
 };
 use crate::reading::DataOptions;
 use crate::values::device;
@@ -33,12 +33,16 @@ pub enum Command {
     Train(Train),
     /// Score a kind of model by cross-validation
     Cv(Cv),
-    /// Score a model on labelled data
+    /// Score a model on labelled data, or compare two
     Eval(Eval),
     /// Classify tweets or feeds: one JSON line for each, in order
     Predict(Predict),
     /// Sum up messages by author and by target
     Summarize(Summarize),
+    /// Choose the messages most worth labelling, as a table that `train` reads
+    Pick(Pick),
+    /// Teach a fast detector to answer as a slow one does, on unlabelled messages
+    Distil(Distil),
     /// Train word vectors, or look into them
     #[command(subcommand)]
     Vectors(VectorsCommand),

@@ -73,6 +73,8 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         Command::Eval(eval) => eval.run(&context),
         Command::Predict(predict) => predict.run(&context),
         Command::Summarize(summarize) => summarize.run(&context),
+        Command::Pick(pick) => pick.run(&context),
+        Command::Distil(distil) => distil.run(&context),
         Command::Vectors(vectors) => vectors.run(&context),
         Command::Inspect(inspect) => inspect.run(),
         Command::Rules(rules) => rules.run(&context),

@@ -15,47 +15,91 @@ use crate::values::{named_share, share};
 
 #[derive(Debug, Args)]
 pub struct LabelledData {
-    /// CSV, TSV or JSON Lines; a text file with --labels; or a PAN folder
-    data: PathBuf,
-    /// A label for each line of a text file, or a PAN folder's truth file [default: truth.txt]
+    /// CSV, TSV or JSON Lines; a text file with --labels; or a PAN folder. Several are joined
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// A label for each line of a text file, or a PAN folder's truth file; repeat it for each of the first inputs [default: truth.txt]
     #[arg(long, value_name = "FILE")]
-    labels: Option<PathBuf>,
+    labels: Vec<PathBuf>,
 }
 
 impl LabelledData {
     pub fn inputs(&self) -> Inputs {
         // A truth file is also looked for in its PAN folder.
-        let in_folder = self.labels.as_ref().map(|labels| self.data.join(labels));
-        Inputs::of(
-            [&self.data]
-                .into_iter()
-                .chain(&self.labels)
-                .chain(&in_folder),
-        )
+        let pairs = self.data.iter().zip(&self.labels);
+        let in_folders: Vec<_> = pairs.map(|(data, labels)| data.join(labels)).collect();
+        Inputs::of(&self.data).and(&self.labels).and(&in_folders)
     }
 
     pub fn read(&self, context: &Context) -> Result<Corpus, Failure> {
-        if is_stdin(&self.data) {
-            return Err(Failure::Usage("labelled data must be in a file; only `predict` and `vectors train` read standard input".to_owned()));
+        if self.data.iter().any(|path| is_stdin(path)) {
+            return Err(Failure::Usage(
+                "labelled data must be in a file; only unlabelled text is read from standard input"
+                    .to_owned(),
+            ));
         }
-        let mut options = context.reading.clone();
-        options.labels = self.labels.clone();
-        let corpus = options.read(&self.data)?;
-        context.reporter.notes(corpus.notices());
+        if self.labels.len() > self.data.len() {
+            return Err(Failure::Usage(
+                "there are more --labels than inputs; give one for each at most".to_owned(),
+            ));
+        }
+        let read = |place: usize| -> Result<Corpus, Failure> {
+            let mut options = context.reading.clone();
+            options.labels = self.labels.get(place).cloned();
+            let corpus = options.read(&self.data[place])?;
+            context.reporter.notes(corpus.notices());
+            Ok(corpus)
+        };
+        let mut corpus = read(0)?;
+        for (place, path) in self.data.iter().enumerate().skip(1) {
+            corpus.append(read(place)?).map_err(|cause| Failure::Data {
+                path: path.clone(),
+                cause: cause.into(),
+            })?;
+        }
         Ok(corpus)
     }
 
     /// Names the file in an error about its labels.
     pub fn blame(&self, cause: Error) -> Failure {
+        let [data] = &self.data[..] else {
+            return cause.into();
+        };
         let path = match (&cause, cause.kind()) {
             (Error::TooManyLabels(_), _)
             | (_, ErrorKind::TooFewExamples | ErrorKind::AggressiveLabels) => {
-                self.labels.as_ref().unwrap_or(&self.data).clone()
+                self.labels.first().unwrap_or(data).clone()
             }
-            (_, ErrorKind::TooLong) => self.data.clone(),
+            (_, ErrorKind::TooLong) => data.clone(),
             _ => return cause.into(),
         };
         Failure::Data { path, cause }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct UnlabelledData {
+    /// Files of messages, in any layout that `predict` reads; - is standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+}
+
+impl UnlabelledData {
+    pub fn inputs(&self) -> Inputs {
+        Inputs::of(&self.data)
+    }
+
+    /// The ids and the texts.
+    pub fn read(&self, context: &Context) -> Result<(Vec<String>, Vec<String>), Failure> {
+        let (mut ids, mut texts) = (Vec::new(), Vec::new());
+        for path in &self.data {
+            for message in context.open_messages(&context.reading, path)? {
+                let message = message?;
+                ids.push(message.id);
+                texts.push(message.text);
+            }
+        }
+        Ok((ids, texts))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Labelled tweets and feeds, held in memory.
 
+mod append;
+
 use std::path::Path;
 
 use aggro_text::Document;

@@ -35,6 +35,7 @@
 mod error;
 mod features;
 mod handcrafted;
+mod logistic;
 mod ngrams;
 mod profiler;
 mod selection;
@@ -46,6 +47,7 @@ pub use features::{Block, DenseBlock, SparseRow};
 pub use handcrafted::{
     Family, HandcraftedFeatures, HandcraftedModel, HandcraftedSettings, Resources, UnknownFamily,
 };
+pub use logistic::{Case, Features, Hyperplane, knob};
 pub use ngrams::{Frequency, MAX_ORDER, NgramBlock, NgramShape, NgramTable, Sequences, Vocabulary};
 pub use profiler::{NgramGroup, NgramModel, NgramSettings, Unit};
 pub use selection::chi_squared;

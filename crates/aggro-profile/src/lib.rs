@@ -82,6 +82,7 @@
 //!
 //! Every kind of model scores in every build, and no feature changes what a recipe trains.
 
+mod adapting;
 pub mod authors;
 mod error;
 mod evaluation;
@@ -100,7 +101,7 @@ pub use aggro_neural::Device;
 pub use aggro_progress::Progress;
 pub use error::{Cause, Error, ErrorKind, Result};
 pub use evaluation::{
-    AggressionScores, CategoryScores, CrossValidation, Evaluation, FoldScores, Folds, Mistake,
+    AggressionScores, CategoryScores, Comparison, CrossValidation, Difference, Disagreement, Evaluation, FoldScores, Folds, Mistake,
     PanScores, Report,
 };
 pub use explanation::Span;

@@ -1,6 +1,6 @@
 //! What the two models share when they score.
 
-use aggro_learn::{Outputs, Scores};
+use aggro_learn::Scores;
 use aggro_neural::{Device, Error, passes};
 use aggro_store::Reader;
 use aggro_text::Document;
@@ -14,7 +14,7 @@ pub(crate) const MAX_NETWORKS: usize = 20;
 pub(crate) fn in_batches<'a>(
     documents: &[Document<'a>],
     (count, bytes): (usize, usize),
-    outputs: Outputs,
+    width: usize,
     score: impl Fn(&[Document<'a>]) -> Scores + Sync,
 ) -> Scores {
     let split = |documents| passes(documents, bytes, Document::bytes);
@@ -23,7 +23,7 @@ pub(crate) fn in_batches<'a>(
         0 | 1 => batches.into_iter().map(score).collect(),
         _ => batches.into_par_iter().map(&score).collect(),
     };
-    Scores::from_rows(outputs.width(), scores)
+    Scores::from_rows(width, scores)
 }
 
 /// Another crate may have built the GPU's backend, without the scans that this one needs there.

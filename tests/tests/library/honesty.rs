@@ -158,7 +158,7 @@ fn labels_that_do_not_say_what_is_aggressive_are_refused() {
 #[test]
 fn a_backend_in_the_build_does_not_change_what_best_trains() {
     let kind = |config: BestConfig| config.fit(&two_moods("1", "0")).unwrap().as_model().kind();
-    assert_eq!(kind(BestConfig::new()), Kind::Ngram);
+    assert_eq!(kind(BestConfig::new().from_scratch()), Kind::Ngram);
     assert_eq!(kind(BestConfig::new().networks(true)), Kind::Blend);
 }
 

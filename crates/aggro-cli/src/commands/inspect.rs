@@ -68,6 +68,9 @@ impl Inspect {
         for rule in &summary.rules {
             add(effect_of(rule), rule.phrase().to_owned());
         }
+        if summary.corrections > 0 {
+            add("corrections", summary.corrections.to_string());
+        }
         add("unmasks", summary.unmasks.to_string());
         add_rows("", &summary.details, &mut rows);
         Ok(write_table(out, &rows)?)

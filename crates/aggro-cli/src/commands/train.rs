@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use aggro_profile::corpus::{MAX_FOLDS, encode_labels};
 use aggro_profile::progress::{CHECKPOINT_EXTENSION, remove_checkpoints};
-use aggro_profile::{Config, Corpus, Error, Folds, Recipe};
+use aggro_profile::{Config, Corpus, Detector, Error, Folds, Recipe};
 use clap::Args;
 
 use crate::context::Context;
@@ -196,6 +196,14 @@ impl Job for Ready<'_, Train> {
             model.labels().len(),
             self.corpus.len(),
         ));
+        if let Some(gain) = Detector::try_from(model)
+            .ok()
+            .and_then(|detector| detector.gain())
+        {
+            self.context.reporter.finish(&format!(
+                "on held-out rows, beside the model that it started from: {gain}"
+            ));
+        }
         Ok(())
     }
 }

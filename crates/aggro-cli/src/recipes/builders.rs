@@ -1,5 +1,6 @@
 //! The builder of each kind, from the options and the files that they name.
 
+use aggro_profile::corpus::{Meaning, encode_labels};
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_profile::recurrent::{BiGruSettings, Unit};
 use aggro_profile::{
@@ -123,16 +124,38 @@ impl RecipeOptions {
         if let Some(vectors) = self.read_vectors(&context.reporter.progress())? {
             config = config.vectors(vectors);
         }
+        if let Some(path) = &self.from {
+            config = config.start_from(Model::load(path)?);
+        }
+        config = config.fine_tune(self.fine_tune);
         Ok(match corpus {
             Corpus::Feeds(_) => config,
             _ if self.networks == Some(0) => config.networks(false),
+            _ if self.adapts(corpus) => config,
             _ if context.device.unwrap_or_default().is_built() => config.networks(true),
             _ => {
                 context.reporter.note(
                     "without the `cpu` feature there are no networks, so `best` is an n-gram SVM alone",
                 );
-                config
+                config.from_scratch()
             }
         })
+    }
+
+    /// Whether `best` has a detector to start from, labels that suit one, and no new networks to train.
+    fn adapts(&self, corpus: &Corpus) -> bool {
+        let (labels, _) = encode_labels(corpus.labels());
+        let is_aggression = |label: &String| match Meaning::of(label) {
+            Meaning::Yes => labels.len() == 2,
+            meaning => meaning == Meaning::Aggressive,
+        };
+        let suits =
+            labels.len() < 2 || !self.aggressive.is_empty() || labels.iter().any(is_aggression);
+        let is_new = self.from_scratch
+            || self.no_aggression
+            || self.vectors.is_some()
+            || self.encoder.is_some()
+            || self.epochs.is_some();
+        self.from.is_some() || self.fine_tune || cfg!(feature = "starter") && suits && !is_new
     }
 }

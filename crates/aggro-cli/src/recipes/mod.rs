@@ -49,9 +49,15 @@ pub struct RecipeOptions {
     /// Say that no label means aggression, as when tweets are sorted by topic
     #[arg(long, conflicts_with_all = ["aggressive", "precision", "threshold"])]
     no_aggression: bool,
-    /// Go on from a model of this kind, with the same labels and categories (bigru, bert)
+    /// The detector to adapt (best), or a model of the same kind, labels and categories (bigru, bert) [default for best: the embedded detector]
     #[arg(long, value_name = "MODEL", conflicts_with_all = ["encoder", "vectors", "dim", "characters", "subwords", "fold_text"])]
     from: Option<PathBuf>,
+    /// Start from nothing, and not from the embedded detector (best)
+    #[arg(long, conflicts_with = "from")]
+    from_scratch: bool,
+    /// Train the starting detector's networks on too, and not only heads on them (best)
+    #[arg(long, conflicts_with_all = ["from_scratch", "encoder", "vectors", "networks", "no_aggression"])]
+    fine_tune: bool,
     /// Choose the threshold at which this share of the flagged tweets is aggressive [default: best F1]
     #[arg(long, value_name = "SHARE", conflicts_with = "threshold", value_parser = share::<f64>)]
     precision: Option<f64>,
@@ -134,13 +140,20 @@ impl RecipeOptions {
             (Kind::Best, Some(0)) if self.vectors.is_some() => {
                 Some("with --networks 0, best cannot use --vectors")
             }
+            (Kind::Best, networks)
+                if self.from.is_some()
+                    && (networks.is_some() || self.epochs.is_some() && !self.fine_tune) =>
+            {
+                Some("with --from, best takes no --networks, and --epochs only with --fine-tune")
+            }
             (Kind::Bigru | Kind::Hierarchical, Some(0)) => Some("--networks 0 is only for best"),
             _ => None,
         };
         if let Some(misuse) = misuse {
             return Err(Failure::Usage(misuse.to_owned()));
         }
-        let is_network = matches!(kind, Kind::Bigru | Kind::Hierarchical | Kind::Bert);
+        let is_network =
+            self.fine_tune || matches!(kind, Kind::Bigru | Kind::Hierarchical | Kind::Bert);
         if is_network && !context.device.unwrap_or_default().is_built() {
             let what = "backend to train networks".to_owned();
             return Err(Failure::NotBuilt {
@@ -154,7 +167,7 @@ impl RecipeOptions {
     /// Refuses an option that would have no effect.
     fn check_uses(&self, kind: Kind) -> Result<(), Failure> {
         use Kind::{Bert, Best, Bigru, Handcrafted, Hierarchical, Ngram};
-        let uses: [(&str, bool, &[Kind]); 19] = [
+        let uses: [(&str, bool, &[Kind]); 21] = [
             (
                 "--paper",
                 self.paper,
@@ -175,7 +188,9 @@ impl RecipeOptions {
                 self.dim.is_some(),
                 &[Bigru, Hierarchical, Handcrafted],
             ),
-            ("--from", self.from.is_some(), &[Bigru, Bert]),
+            ("--from", self.from.is_some(), &[Bigru, Bert, Best]),
+            ("--from-scratch", self.from_scratch, &[Best]),
+            ("--fine-tune", self.fine_tune, &[Best]),
             ("--adapter-rank", self.adapter_rank.is_some(), &[Bert]),
             ("--characters", self.characters, &[Bigru]),
             ("--subwords", self.subwords, &[Bigru]),

@@ -11,6 +11,7 @@ mod vocabulary;
 
 pub use block::NgramBlock;
 pub use sequences::Sequences;
+pub(crate) use sequences::key;
 pub use table::NgramTable;
 pub use vocabulary::Vocabulary;
 

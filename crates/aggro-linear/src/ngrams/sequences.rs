@@ -1,5 +1,7 @@
 //! A document as runs of symbols, and the integer keys of its n-grams.
 
+use std::borrow::Borrow;
+
 /// An odd number with well-spread bits (2⁶⁴ divided by the golden ratio).
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -80,7 +82,7 @@ impl Sequences {
 
     /// Calls `visit` with the [`key`] and the symbols of each n-gram.
     #[inline]
-    pub(super) fn for_each_ngram(&self, order: usize, mut visit: impl FnMut(u64, &[u32])) {
+    pub(crate) fn for_each_ngram(&self, order: usize, mut visit: impl FnMut(u64, &[u32])) {
         let (shift, mut start) = (MULTIPLIER.wrapping_pow(order as u32), 0);
         for &end in &self.ends {
             let keys = &self.prefix_keys[start..=end];
@@ -95,10 +97,11 @@ impl Sequences {
     }
 }
 
-/// A 64-bit polynomial hash that stands for an n-gram in memory; its high bits are the best
+/// A 64-bit polynomial hash that stands for an n-gram; its high bits are the best
 /// mixed. Among ten million n-grams, the chance that any two share a key is about 3 in a million.
-pub(super) fn key(ngram: &[u32]) -> u64 {
-    ngram.iter().fold(0, extend_key)
+pub(crate) fn key(ngram: impl IntoIterator<Item = impl Borrow<u32>>) -> u64 {
+    let symbols = ngram.into_iter();
+    symbols.fold(0, |key, symbol| extend_key(key, symbol.borrow()))
 }
 
 /// A key as a hash table wants it, with good bits at both ends.

@@ -63,13 +63,15 @@ impl<R: Recipe> Config<R> {
                 "the training side of each fold, without the copies and groups that it scores,";
             dataset
                 .subset(&split.train)
-                .require_each(self.recipe.examples_needed(), purpose)?;
+                .require_each(self.examples_needed(&dataset), purpose)?;
         }
 
+        let frozen = self.frozen(&dataset)?;
         let (mut order, mut predictions, mut folds) = (Vec::new(), Vec::new(), Vec::new());
         for (fold, split) in splits.iter().enumerate() {
             let progress = self.listener().within_one_of("fold", fold, splits.len());
-            let model = self.fit_dataset(dataset.subset(&split.train), progress)?;
+            let frozen = frozen.as_ref().map(|frozen| frozen.subset(&split.train));
+            let model = self.fit_dataset(dataset.subset(&split.train), frozen, progress)?;
             let test = dataset.examples.subset(&split.test);
             let fold_predictions = model.predict_documents(test.documents());
             let fold_answers = answers(&dataset.labels, &fold_predictions);

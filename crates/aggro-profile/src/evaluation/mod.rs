@@ -1,6 +1,7 @@
 //! How well a model's answers match the labels.
 
 mod categories;
+mod comparison;
 mod cross_validation;
 mod report;
 mod scored;
@@ -13,6 +14,7 @@ use aggro_metrics::{Bootstrap, ClassScores, Confusion, Interval, auc, calibratio
 use serde::{Deserialize, Serialize};
 
 pub use categories::CategoryScores;
+pub use comparison::{Comparison, Difference, Disagreement};
 pub use cross_validation::{CrossValidation, FoldScores, Folds};
 pub use report::{Mistake, Report};
 use scored::Scored;
@@ -283,6 +285,7 @@ mod tests {
                 class,
                 abstained,
                 is_foreign: false,
+ is_corrected: false,
                 rule: None,
             }
         };

@@ -1,5 +1,5 @@
 use aggro_bert::{BertModel, BertSettings, Source};
-use aggro_learn::{Examples, Outputs, Scores};
+use aggro_learn::{Examples, Fitted, Outputs, Scores};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
@@ -61,18 +61,27 @@ impl Fit for Bert {
     fn fit(&self, job: &Job<'_>) -> Result<Trained> {
         let start = job.start::<FineTuned>()?;
         let folds_text = start.map_or(self.folds_text, |start| start.folds_text);
-        let fitted = with_folded(folds_text, job.examples.documents(), |documents| {
-            let examples =
-                Examples::grouped_already(documents.to_vec(), job.examples.targets().clone())?;
-            self.settings.fit(
-                &examples,
-                start.map(|start| &start.model),
-                job.device,
-                &job.context,
-            )
-        })?;
+        let fitted = fit(
+            &self.settings,
+            folds_text,
+            start.map(|start| &start.model),
+            job,
+        )?;
         Ok(job.finish(fitted.map(|model| FineTuned { model, folds_text })))
     }
+}
+
+fn fit(
+    settings: &BertSettings,
+    folds_text: bool,
+    start: Option<&BertModel>,
+    job: &Job<'_>,
+) -> Result<Fitted<BertModel>> {
+    with_folded(folds_text, job.examples.documents(), |documents| {
+        let examples =
+            Examples::grouped_already(documents.to_vec(), job.examples.targets().clone())?;
+        Ok(settings.fit(&examples, start, job.device, &job.context)?)
+    })
 }
 
 pub(crate) struct FineTuned {
@@ -102,6 +111,20 @@ impl Classifier for FineTuned {
         with_folded(self.folds_text, documents, |documents| {
             self.model.scores(documents)
         })
+    }
+
+    fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
+        with_folded(self.folds_text, documents, |documents| {
+            self.model.scores_and_states(documents)
+        })
+    }
+
+    fn fine_tuned(&self, job: &Job<'_>, epochs: Option<usize>) -> Result<Option<Engine>> {
+        let mut settings = self.model.settings().clone();
+        (settings.encoder, settings.epochs) = (None, epochs.unwrap_or(1));
+        (settings.held_out_share, settings.class_balance) = (0.0, 0.0);
+        let model = fit(&settings, self.folds_text, Some(&self.model), job)?.model;
+        Ok(Some(Engine::new(Self { model, ..*self })))
     }
 
     fn on(&self, device: Device) -> Result<Option<Engine>> {

@@ -8,6 +8,7 @@ use aggro_linear::NgramSettings;
 use super::Blend;
 use super::bert::Bert;
 use super::bigru::BiGru;
+use crate::adapting::Adaptation;
 use crate::training::{Fit, Job, Trained};
 use crate::{Config, Error, Result, Vectors};
 
@@ -16,9 +17,25 @@ const NETWORKS: usize = 5;
 
 /// Trains the strongest recipe that needs nothing but the labelled data.
 ///
-/// On feeds, it stacks a forest and n-gram SVMs. On tweets, it is a wide n-gram SVM, blended with
+/// Where labels mean aggression, it adapts the embedded detector, or the one given to
+/// [`start_from`](Config::start_from): it fits heads on that one's frozen state and on n-grams, and
+/// moves only as far as held-out examples justify. That needs no backend.
+///
+/// ```
+/// # #[cfg(feature = "starter")] {
+/// use aggro_profile::{BestConfig, Tweets};
+///
+/// let corrections = Tweets::new([("qué onda, idiota", "0"), ("vuelve a tu rancho", "1")]);
+/// let detector = BestConfig::new().fit(&corrections)?;
+/// assert!(!detector.detect("qué onda, idiota").is_aggressive());
+/// assert!(detector.detect("te voy a matar").is_aggressive());
+/// # }
+/// # Ok::<(), aggro_profile::Error>(())
+/// ```
+///
+/// On other tweets, or [`from_scratch`](Self::from_scratch), it is a wide n-gram SVM, blended with
 /// five small BiGRUs if it is asked for [`networks`](Self::networks), and with a fine-tuned encoder
-/// if it is given one.
+/// if it is given one. On feeds, it stacks a forest and n-gram SVMs.
 pub type BestConfig = Config<Best>;
 
 /// The recipe of [`BestConfig`].
@@ -29,9 +46,25 @@ pub struct Best {
     vectors: Option<Arc<Vectors>>,
     encoder: Option<Source>,
     epochs: Option<usize>,
+    is_from_scratch: bool,
+    fine_tunes: bool,
 }
 
 impl BestConfig {
+    /// Starts from nothing, where it would adapt the embedded detector. So does any setting
+    /// for new networks: [`networks`](Self::networks), vectors, an encoder, or epochs with no fine-tuning.
+    pub fn from_scratch(mut self) -> Self {
+        self.recipe.is_from_scratch = true;
+        self
+    }
+
+    /// Whether adapting also trains the detector's networks on, which needs a backend such as the
+    /// `cpu` feature. They are kept only if they do better on held-out examples.
+    pub fn fine_tune(mut self, fine_tunes: bool) -> Self {
+        self.recipe.fine_tunes = fine_tunes;
+        self
+    }
+
     /// Whether to blend in the BiGRUs, on tweets. Training them needs a backend, such as the `cpu`
     /// feature. By default they are in only if vectors, an encoder or epochs are given.
     pub fn networks(mut self, has_networks: bool) -> Self {
@@ -59,10 +92,22 @@ impl BestConfig {
 }
 
 impl Fit for Best {
+    fn adaptation(&self) -> Option<Adaptation> {
+        let Self {
+            fine_tunes, epochs, ..
+        } = *self;
+        (!self.is_from_scratch && self.has_networks.is_none() && !self.is_for_networks())
+            .then_some(Adaptation { fine_tunes, epochs })
+    }
+
     fn fit(&self, job: &Job<'_>) -> Result<Trained> {
-        job.refuse_start()?;
-        let is_for_networks =
-            self.vectors.is_some() || self.encoder.is_some() || self.epochs.is_some();
+        if job.start.is_some() || self.fine_tunes {
+            return Err(Error::Mismatch(
+                "`best` adapts or fine-tunes a detector only on tweets whose labels mean aggression, and \
+                 then takes no settings for new networks",
+            ));
+        }
+        let is_for_networks = self.is_for_networks();
         if job.examples.are_feeds() {
             if is_for_networks {
                 return Err(Error::Mismatch(
@@ -95,6 +140,12 @@ impl Fit for Best {
 }
 
 impl Best {
+    fn is_for_networks(&self) -> bool {
+        self.vectors.is_some()
+            || self.encoder.is_some()
+            || self.epochs.is_some() && !self.fine_tunes
+    }
+
     fn bigru(&self, job: &Job<'_>) -> BiGru {
         let mut bigru = BiGru::default();
         bigru.vectors.clone_from(&self.vectors);

@@ -147,6 +147,33 @@ impl Classifier for ProfiledBiGru {
         self.network.scores(documents)
     }
 
+    fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
+        self.network.scores_and_states(documents)
+    }
+
+    fn fine_tuned(&self, job: &Job<'_>, epochs: Option<usize>) -> Result<Option<Engine>> {
+        use aggro_linear::knob;
+        let mut settings = self.network.settings().clone();
+        (settings.epochs, settings.batch_size) = (
+            epochs.unwrap_or(knob("EP", 3.0) as usize),
+            knob("BS", 32.0) as usize,
+        );
+        (settings.learning_rate, settings.tuning_rate) =
+            (knob("LR", 1e-3).into(), knob("TR", 0.02));
+        (settings.vector_dropout, settings.word_dropout) = (knob("VD", 0.4), knob("WD", 0.1));
+        (settings.validation_share, settings.class_balance) = (0.0, 0.0);
+        let inputs = BiGruInputs {
+            start: Some(&self.network),
+            ..BiGruInputs::default()
+        };
+        Ok(Some(Engine::new(Self {
+            network: settings
+                .fit(job.examples, inputs, job.device, &job.context)?
+                .model,
+            profile_features: self.profile_features.clone(),
+        })))
+    }
+
     fn on(&self, device: Device) -> Result<Option<Engine>> {
         let network = self.network.clone().on(device)?;
         Ok(Some(Engine::new(Self {

@@ -1,13 +1,15 @@
 //! A weighted sum of other classifiers' scores.
 
-use aggro_learn::{Calibration, Outputs, Scores};
+use std::sync::Arc;
+
+use aggro_learn::{Calibration, Head, Outputs, Scores};
 use aggro_store::{Reader, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::Kind;
-use crate::model::{Classifier, Engine, readable};
+use crate::model::{Classifier, Engine, columns, readable};
 use crate::training::{Job, Trained};
+use crate::{Detector, Error, Kind};
 
 pub(crate) struct Blend {
     members: Vec<Engine>,
@@ -60,6 +62,45 @@ impl Blend {
     }
 }
 
+impl Detector {
+    /// A detector whose log-odds and thresholds are the means of this one's and `other`'s, which
+    /// must have the same labels and categories. Its spellings, rules and metadata are this one's.
+    pub fn blended_with(mut self, other: &Self) -> crate::Result<Self> {
+        let (model, other) = (&mut self.0, &other.0);
+        if (model.labels(), model.categories()) != (other.labels(), other.categories()) {
+            return Err(Error::Mismatch(
+                "only detectors with the same labels and categories can be blended",
+            ));
+        }
+        let (ours, theirs) = (&model.head, &other.head);
+        model.engine = Engine::new(Blend {
+            members: vec![model.engine.clone(), other.engine.clone()],
+            weights: halves(&ours.calibration, &theirs.calibration),
+        });
+        model.head = Arc::new(Head {
+            threshold: ours.threshold.midpoint(theirs.threshold),
+            category_thresholds: midpoints(&ours.category_thresholds, &theirs.category_thresholds),
+            ..Head::new(ours.outputs(), ours.aggressive.clone())
+        });
+        Ok(self)
+    }
+}
+
+/// The mean of two models that have these calibrations.
+fn halves(first: &Calibration, second: &Calibration) -> Calibration {
+    let categories = first.categories.iter().zip(&second.categories);
+    Calibration {
+        slopes: vec![first.slopes[0] / 2.0, second.slopes[0] / 2.0],
+        offsets: midpoints(&first.offsets, &second.offsets),
+        categories: categories.map(|(a, b)| halves(a, b)).collect(),
+    }
+}
+
+fn midpoints(first: &[f32], second: &[f32]) -> Vec<f32> {
+    let pairs = first.iter().zip(second);
+    pairs.map(|(a, &b)| a.midpoint(b)).collect()
+}
+
 impl Classifier for Blend {
     fn kind(&self) -> Kind {
         Kind::Blend
@@ -76,6 +117,28 @@ impl Classifier for Blend {
             .map(|member| member.scores(documents))
             .collect();
         self.weights.apply(&Scores::side_by_side(&scores))
+    }
+
+    fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
+        let read = |member: &Engine| member.scores_and_states(documents);
+        let members: Vec<_> = self.members.iter().map(read).collect();
+        let width = self.outputs().width();
+        let scores: Vec<_> = members.iter().map(|rows| columns(rows, 0..width)).collect();
+        let states = members.iter().filter(|rows| rows.width() > width);
+        let mut parts = vec![self.weights.apply(&Scores::side_by_side(&scores))];
+        parts.extend(states.map(|rows| columns(rows, width..rows.width())));
+        Scores::side_by_side(&parts)
+    }
+
+    fn fine_tuned(&self, job: &Job<'_>, epochs: Option<usize>) -> crate::Result<Option<Engine>> {
+        let (mut members, mut has_network) = (self.members.clone(), false);
+        for member in &mut members {
+            if let Some(tuned) = member.fine_tuned(job, epochs)? {
+                (*member, has_network) = (tuned, true);
+            }
+        }
+        let weights = self.weights.clone();
+        Ok(has_network.then(|| Engine::new(Self { members, weights })))
     }
 
     fn on(&self, device: crate::Device) -> crate::Result<Option<Engine>> {

@@ -8,7 +8,7 @@ use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::model::{Classifier, each, readable};
+use crate::model::{Classifier, readable, score_each};
 use crate::training::{Fit, Job, Trained};
 use crate::{Config, Kind, Result};
 
@@ -99,10 +99,7 @@ impl Classifier for HandcraftedModel {
     }
 
     fn scores(&self, documents: &[Document<'_>]) -> Scores {
-        Scores::from_rows(
-            self.outputs().width(),
-            each(documents, |&document| self.scores(document)),
-        )
+        score_each(documents, self.outputs(), |each| self.scores(each))
     }
 
     fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {

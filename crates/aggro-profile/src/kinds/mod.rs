@@ -1,5 +1,6 @@
 //! A file for each kind of model: its builder, how it is fitted, and how it scores.
 
+mod adapted;
 mod bert;
 mod best;
 mod bigru;
@@ -9,6 +10,7 @@ mod hierarchical;
 mod ngram;
 mod stack;
 
+pub(crate) use adapted::{Adapted, Base, Planes, sides};
 pub use bert::BertConfig;
 pub(crate) use bert::FineTuned;
 pub use best::BestConfig;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use aggro_learn::{Evidence, Outputs, Scores};
@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::kinds;
+use crate::training::Job;
 
 /// The sort of classifier inside a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,10 +32,12 @@ pub enum Kind {
     Hierarchical,
     /// A fine-tuned BERT encoder.
     Bert,
-    /// The best recipe for tweets: a weighted sum of other kinds.
+    /// A weighted sum of other kinds.
     Blend,
     /// The best recipe for feeds: a forest and linear models, stacked.
     Stack,
+    /// A detector of any other kind, under heads that were fitted to a user's examples.
+    Adapted,
 }
 
 impl fmt::Display for Kind {
@@ -51,6 +54,11 @@ pub trait Classifier: Any + Send + Sync {
 
     fn scores(&self, documents: &[Document<'_>]) -> Scores;
 
+    /// Its scores, each row followed by the state of its networks, if it has any to give.
+    fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
+        self.scores(documents)
+    }
+
     /// None if it has no weight for each feature.
     fn explain(
         &self,
@@ -59,6 +67,11 @@ pub trait Classifier: Any + Send + Sync {
         _limit: usize,
     ) -> Option<Vec<Evidence>> {
         None
+    }
+
+    /// Itself trained on, for so many epochs or its usual few. None if it has no network for that.
+    fn fine_tuned(&self, _job: &Job<'_>, _epochs: Option<usize>) -> crate::Result<Option<Engine>> {
+        Ok(None)
     }
 
     /// None if it has no network to move.
@@ -114,6 +127,7 @@ impl Stored for Engine {
         match kind {
             Kind::Ngram => NgramModel::restore(from).map(Self::new),
             Kind::Handcrafted => HandcraftedModel::restore(from).map(Self::new),
+            Kind::Adapted => kinds::Adapted::read(from).map(Self::new),
             Kind::Blend => kinds::Blend::read(from).map(Self::new),
             Kind::Stack => aggro_ensemble::StackModel::restore(from).map(Self::new),
             Kind::BiGru => kinds::ProfiledBiGru::read(from).map(Self::new),
@@ -132,6 +146,20 @@ pub(crate) fn each<'a, T: Sync, U: Send>(
         [only] => vec![map(only)],
         _ => items.par_iter().map(map).collect(),
     }
+}
+
+/// A row for each document, from a model that scores one at a time.
+pub(crate) fn score_each(
+    documents: &[Document<'_>],
+    outputs: Outputs,
+    score: impl Fn(Document<'_>) -> Vec<f32> + Sync + Send,
+) -> Scores {
+    Scores::from_rows(outputs.width(), each(documents, |&each| score(each)))
+}
+
+/// Some columns of each row.
+pub(crate) fn columns(rows: &Scores, range: Range<usize>) -> Scores {
+    Scores::from_rows(range.len(), rows.rows().map(|row| &row[range.clone()]))
 }
 
 /// Through text, so that an `f32` of 0.1 does not show as 0.10000000149011612.

@@ -43,6 +43,9 @@ impl Model {
         if let Some(rules) = &self.rules {
             out.value("rules", &rules.rules);
         }
+        if !self.corrections.0.is_empty() {
+            out.part("corrections", &*self.corrections);
+        }
         if self.checks_language {
             out.value("checks_language", &true);
         }
@@ -72,17 +75,20 @@ impl Model {
             },
             metadata: Arc::new(from.optional("metadata")?.unwrap_or_default()),
             rules: None,
+            corrections: Arc::new(from.optional_part("corrections")?.unwrap_or_default()),
             checks_language: from.optional("checks_language")?.unwrap_or(false),
         };
         if let Some(rules) = from.optional("rules")? {
             let rules = Rules::new(rules, model.unmasker.as_deref());
             model.rules = Some(Arc::new(rules.map_err(|error| from.invalid(error))?));
         }
-        if !model.labels.is_consistent() {
+        let is_label = |&class: &usize| class < model.labels.len();
+        if !model.labels.is_consistent() || !model.corrections.0.values().all(is_label) {
             return Err(from.invalid("the labels are inconsistent"));
         }
         let reads_its_input = model.role == Role::Detector
-            || (model.unmasker.is_none() && !matches!(model.kind(), Kind::BiGru | Kind::Blend));
+            || (model.unmasker.is_none()
+                && !matches!(model.kind(), Kind::BiGru | Kind::Blend | Kind::Adapted));
         let outputs = model.labels.outputs();
         if model.engine.outputs() != outputs || !model.head.fits(outputs) || !reads_its_input {
             return Err(from.invalid("the classifier does not match the labels or the role"));

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod classifier;
+mod corrections;
 mod detector;
 mod file;
 mod labels;
@@ -24,14 +25,15 @@ use aggro_text::{Document, Kind as TokenKind, Tokenizer, Tokens, Unmasker, has_c
 use serde::{Deserialize, Serialize};
 
 pub use classifier::Kind;
-pub(crate) use classifier::{Classifier, Engine, each, readable};
+pub(crate) use classifier::{Classifier, Engine, columns, each, readable, score_each};
+pub(crate) use corrections::Corrections;
 pub use detector::Detector;
 pub use labels::MAX_LABELS;
 pub(crate) use labels::{Labels, find_all};
 pub(crate) use limits::check_lengths;
 pub use limits::{MAX_FEED_BYTES, MAX_TWEET_BYTES};
 pub use metadata::Metadata;
-pub(crate) use parts::{Parts, log_odds, parts, pool};
+pub(crate) use parts::{Parts, draw_parts, log_odds, parts, pool};
 pub use prediction::{Answer, Prediction, Profile, Verdict};
 pub use profiler::Profiler;
 pub use rules::Rule;
@@ -71,6 +73,7 @@ pub struct Model {
     pub(crate) head: Arc<Head>,
     pub(crate) metadata: Arc<Metadata>,
     pub(crate) rules: Option<Arc<Rules>>,
+    pub(crate) corrections: Arc<Corrections>,
     pub(crate) checks_language: bool,
 }
 
@@ -98,6 +101,9 @@ pub struct Summary {
     /// The phrases that it allows and denies.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
+    /// How many texts it remembers the user's label of.
+    #[serde(default)]
+    pub corrections: usize,
     /// Whether it reads disguised words in their usual spelling.
     pub unmasks: bool,
     /// Its settings and sizes, which differ by kind.
@@ -184,6 +190,7 @@ impl Model {
                 .collect(),
             metadata: self.metadata().clone(),
             rules: self.rules().to_vec(),
+            corrections: self.corrections.0.len(),
             unmasks: self.unmasker.is_some(),
             details: self.engine.details(),
         }
@@ -226,17 +233,20 @@ impl Model {
     }
 
     pub(crate) fn predict_documents(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
-        self.with_unmasked(documents, |documents| {
-            let mut predictions = self.predict_plain(documents);
+        self.with_unmasked(documents, |unmasked| {
+            let mut predictions = self.predict_plain(unmasked);
             let languages = self.unmasker.as_ref().filter(|_| self.checks_language);
-            for (document, prediction) in documents.iter().zip(&mut predictions) {
-                let Document::Tweet(text) = document else {
+            for (pair, prediction) in documents.iter().zip(unmasked).zip(&mut predictions) {
+                let (Document::Tweet(written), Document::Tweet(text)) = pair else {
                     continue;
                 };
+                self.corrections.apply(written, prediction);
                 if let Some(rules) = &self.rules {
                     rules.apply(self, text, prediction);
                 }
-                if languages.is_some_and(|unmasker| unmasker.is_foreign(text)) {
+                if !prediction.is_corrected
+                    && languages.is_some_and(|unmasker| unmasker.is_foreign(text))
+                {
                     prediction.is_foreign = true;
                     prediction.raise_aggression(DOUBT * self.head.threshold.min(0.5));
                 }
@@ -261,6 +271,7 @@ impl Model {
                 probabilities,
                 abstained: self.abstains(document),
                 is_foreign: false,
+                is_corrected: false,
                 rule: None,
             }
         };

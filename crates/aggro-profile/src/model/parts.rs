@@ -44,15 +44,8 @@ impl<'a> Parts<'a> {
     pub fn scores(&self, engine: &Engine) -> Vec<Scores> {
         let scores = engine.scores(&self.documents);
         let rows = |range: &Range<usize>| {
-            let mut rows = Scores::from_rows(scores.width(), range.clone().map(|row| &scores[row]));
-            let text = self.documents[range.start].tweets().flat_map(str::chars);
-            let shortfall = 1.0 - text.take(LONG).count() as f32 / LONG as f32;
-            for part in rows.rows_mut().skip(1) {
-                for (score, whole) in part.iter_mut().zip(&scores[range.start]) {
-                    *score += shortfall * (whole - *score);
-                }
-            }
-            rows
+            let rows = Scores::from_rows(scores.width(), range.clone().map(|row| &scores[row]));
+            draw_parts(rows, self.documents[range.start])
         };
         self.ranges.iter().map(rows).collect()
     }
@@ -90,6 +83,19 @@ pub(crate) fn parts(document: Document<'_>) -> Vec<Document<'_>> {
         .filter(counts)
         .map(Document::Tweet)
         .collect()
+}
+
+/// Draws the rows of a short document's parts towards the first, which is the whole's.
+pub(crate) fn draw_parts(mut rows: Scores, document: Document<'_>) -> Scores {
+    let text = document.tweets().flat_map(str::chars);
+    let shortfall = 1.0 - text.take(LONG).count() as f32 / LONG as f32;
+    let mut each = rows.rows_mut();
+    if let Some(whole) = each.next() {
+        for (score, whole) in each.flatten().zip(whole.iter().cycle()) {
+            *score += shortfall * (whole - *score);
+        }
+    }
+    rows
 }
 
 /// The place of the most aggressive of a document's `rows`, and the document's scores: that row's

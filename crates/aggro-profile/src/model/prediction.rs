@@ -23,6 +23,7 @@ pub struct Prediction {
     pub(crate) class: usize,
     pub(crate) abstained: bool,
     pub(crate) is_foreign: bool,
+    pub(crate) is_corrected: bool,
     pub(crate) rule: Option<Rule>,
 }
 
@@ -58,6 +59,12 @@ impl Prediction {
     /// `"foreign": true`.
     pub fn is_foreign(&self) -> bool {
         self.is_foreign
+    }
+
+    /// Whether the user gave this very text its label in [adapting](crate::BestConfig), against a
+    /// model's. The label's probability is then 1. It serialises as `"corrected": true`.
+    pub fn is_corrected(&self) -> bool {
+        self.is_corrected
     }
 
     /// The user's rule that decided it, if one did. It serialises as `"rule": {"denied": "…"}`.
@@ -109,6 +116,9 @@ impl Serialize for Prediction {
         if self.is_foreign {
             map.serialize_entry("foreign", &true)?;
         }
+        if self.is_corrected {
+            map.serialize_entry("corrected", &true)?;
+        }
         if let Some(rule) = &self.rule {
             map.serialize_entry("rule", rule)?;
         }
@@ -139,6 +149,9 @@ pub struct Answer {
     /// As [`Prediction::is_foreign`].
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub foreign: bool,
+    /// As [`Prediction::is_corrected`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub corrected: bool,
     /// As [`Prediction::rule`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<Rule>,

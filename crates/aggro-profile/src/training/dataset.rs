@@ -5,7 +5,7 @@ use aggro_learn::{Examples, Scores, Targets};
 
 use super::Rows;
 use crate::model::{Labels, find_all};
-use crate::{Error, MAX_LABELS, Result};
+use crate::{Error, MAX_LABELS, Model, Result};
 
 /// Examples, with the names of their outputs.
 pub(crate) struct Dataset<'a> {
@@ -13,11 +13,14 @@ pub(crate) struct Dataset<'a> {
     pub labels: Labels,
     /// The outputs that mean aggression.
     pub aggressive: Vec<usize>,
+    /// The detector to adapt to them.
+    pub start: Option<Model>,
 }
 
 impl<'a> Dataset<'a> {
     /// `named` holds the labels and categories that mean aggression. Without it, their names tell.
-    pub fn of(rows: Rows<'a>, named: Option<&[String]>) -> Result<Self> {
+    /// The examples need not have all the labels of a `start`.
+    pub fn of(rows: Rows<'a>, named: Option<&[String]>, start: Option<Model>) -> Result<Self> {
         let annotations = rows.annotations;
         let categories: Vec<String> = rows.category_names();
         let (names, classes, certainties, aggressive);
@@ -33,14 +36,33 @@ impl<'a> Dataset<'a> {
             aggressive = std::iter::once(0)
                 .chain(kinds.iter().map(|kind| 2 + kind))
                 .collect();
+        } else if let Some((start, known)) = start
+            .as_ref()
+            .and_then(|start| Some((start, classes_in(start, rows.labels, named)?)))
+        {
+            (names, classes) = (start.labels().to_vec(), known);
+            certainties = annotations.certainties.clone();
+            let own = start
+                .head
+                .aggressive_classes()
+                .iter()
+                .map(|&class| names[class].clone());
+            let named: Vec<_> = own
+                .chain(named.unwrap_or_default().iter().cloned())
+                .collect();
+            aggressive = aggressive_outputs(&names, &categories, Some(&named))?;
         } else {
             (names, classes) = encode_labels(rows.labels);
             certainties = annotations.certainties.clone();
             aggressive = aggressive_outputs(&names, &categories, named)?;
         }
+        let start = start.filter(|_| !aggressive.is_empty());
         match classes.first() {
             None => return Err(Error::NoExamples),
-            Some(&first) if classes.iter().all(|&class| class == first) => {
+            Some(&first)
+                if names.len() == 1
+                    || start.is_none() && classes.iter().all(|&class| class == first) =>
+            {
                 return Err(Error::OneLabel(names[first].clone()));
             }
             _ if names.len() > MAX_LABELS => return Err(Error::TooManyLabels(names.len())),
@@ -50,7 +72,7 @@ impl<'a> Dataset<'a> {
             _ => {}
         }
 
-        let mut targets = Targets::new(classes, names.len())?;
+        let mut targets = partial_targets(classes, names.len())?;
         for category in &annotations.categories {
             targets = targets.with_category(category.shares.clone())?;
         }
@@ -72,6 +94,7 @@ impl<'a> Dataset<'a> {
             },
             examples: Examples::of(rows.documents, targets)?,
             aggressive,
+            start,
         })
     }
 
@@ -84,6 +107,7 @@ impl<'a> Dataset<'a> {
             },
             examples,
             aggressive: self.aggressive.clone(),
+            start: self.start.clone(),
         }
     }
 
@@ -100,11 +124,13 @@ impl<'a> Dataset<'a> {
         }
     }
 
-    /// Refuses a category that no example has, or that none is known to lack.
+    /// Refuses a category that no example has, or that none is known to lack, unless the detector
+    /// to adapt has it.
     pub fn require_both_sides(&self) -> Result<()> {
         for (category, name) in self.labels.categories.iter().enumerate() {
             let [without, with] = self.examples.targets().category_sizes(category);
-            if without == 0 || with == 0 {
+            let is_known = |start: &Model| start.labels.category_of(name).is_some();
+            if (without == 0 || with == 0) && !self.start.as_ref().is_some_and(is_known) {
                 return Err(Error::OneSidedCategory {
                     category: name.clone(),
                     with,
@@ -152,6 +178,34 @@ impl Rows<'_> {
         };
         (0..self.documents.len()).map(highest).collect()
     }
+}
+
+/// Targets in which a class may have no example, as in a subset.
+pub(crate) fn partial_targets(classes: Vec<usize>, class_count: usize) -> Result<Targets> {
+    let given = Vec::from_iter(0..classes.len());
+    let padded = Vec::from_iter(classes.into_iter().chain(0..class_count));
+    Ok(Targets::new(padded, class_count)?.subset(&given))
+}
+
+/// The class of each label in `start`, if it has them all and agrees on the `named` aggressive ones.
+/// A lone label, such as `0`, may have another name there.
+fn classes_in(start: &Model, labels: &[String], named: Option<&[String]>) -> Option<Vec<usize>> {
+    let (names, classes) = encode_labels(labels);
+    let named = named.unwrap_or_default();
+    let names_any = names.iter().any(|name| named.contains(name));
+    let class_of = |name: &String| {
+        let alike = match (Meaning::of(name), start.head.aggressive_classes()) {
+            _ if names.len() > 1 => None,
+            (Meaning::Harmless, _) => Some(start.labels.calmest_class(&start.head)),
+            (Meaning::Aggressive | Meaning::Yes, &[only]) => Some(only),
+            _ => None,
+        };
+        let agrees =
+            |&class: &usize| !names_any || named.contains(name) == start.head.is_aggressive(class);
+        start.labels.class_of(name).or(alike).filter(agrees)
+    };
+    let known: Vec<usize> = names.iter().map(class_of).collect::<Option<_>>()?;
+    Some(classes.into_iter().map(|class| known[class]).collect())
 }
 
 fn by_name(categories: &[String]) -> Vec<usize> {

@@ -6,6 +6,7 @@ use aggro_learn::{Context, Examples, Fitted, Head, Scores};
 use aggro_neural::Device;
 use aggro_text::has_content;
 
+use crate::adapting::Adaptation;
 use crate::model::{Classifier, Engine, Parts};
 use crate::{Error, Result};
 
@@ -15,6 +16,11 @@ pub trait Fit {
         2
     }
 
+    /// How it adapts a detector, where there is one to adapt, in place of being fitted.
+    fn adaptation(&self) -> Option<Adaptation> {
+        None
+    }
+
     fn fit(&self, job: &Job<'_>) -> Result<Trained>;
 }
 
@@ -22,8 +28,6 @@ pub trait Fit {
 #[derive(Clone)]
 pub struct Job<'a> {
     pub examples: &'a Examples<'a>,
-    /// How many of them are the user's own. The rest are parts of those.
-    pub given: usize,
     pub context: Context,
     pub device: Device,
     pub start: Option<&'a Engine>,
@@ -49,7 +53,7 @@ impl Job<'_> {
     /// For the kinds that always start from nothing.
     pub(crate) fn refuse_start(&self) -> Result<()> {
         let mismatch =
-            "only a BiGRU or an encoder can go on from a model; train this kind from nothing";
+            "only `best`, `bigru` and `bert` can go on from a model; train this kind from nothing";
         self.start
             .map_or(Ok(()), |_| Err(Error::Mismatch(mismatch)))
     }
@@ -60,9 +64,7 @@ impl Job<'_> {
         let mut held_out = BTreeMap::new();
         for (engine, mut examples) in fitted.held_out {
             examples.retain(|&example| {
-                self.context.wants_held_out
-                    && example < self.given
-                    && documents[example].tweets().any(has_content)
+                self.context.wants_held_out && documents[example].tweets().any(has_content)
             });
             let parts = Parts::of(
                 examples.iter().map(|&example| documents[example]),

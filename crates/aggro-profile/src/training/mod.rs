@@ -8,26 +8,24 @@ mod labelled;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use aggro_learn::{Context, Examples, Head, Targets, Threshold};
+use aggro_learn::{Context, Examples, Head, Threshold};
 use aggro_neural::Device;
 use aggro_progress::Progress;
 use aggro_text::{Document, Unmasker};
 
-pub(crate) use dataset::{Dataset, aggressive_outputs};
+pub(crate) use dataset::{Dataset, aggressive_outputs, partial_targets};
 pub(crate) use job::{Fit, Job, Trained};
 pub use labelled::Labelled;
 pub(crate) use labelled::Rows;
 use labelled::sealed::Sealed;
 
+use crate::adapting::Frozen;
 use crate::error::list;
-use crate::model::{parts, with_unmasked};
+use crate::model::with_unmasked;
 use crate::{DEFAULT_MIN_TOKENS, Detector, Error, Metadata, Model, Result, Role, Tweets};
 
 /// How much more a word counts in an aggressive tweet, when several could be behind a disguise.
 const AGGRESSIVE_WORD_WEIGHT: usize = 4;
-
-/// How many parts of a long harmless text are learned from as well.
-const HARMLESS_PARTS: usize = 2;
 
 /// How one kind of model is trained. It lets a function take any [`Config`].
 pub trait Recipe: Fit {}
@@ -40,14 +38,14 @@ impl<R: Fit> Recipe for R {}
 pub struct Config<R> {
     pub(crate) recipe: R,
     pub(crate) seed: u64,
-    device: Device,
+    pub(crate) device: Device,
     start: Option<Model>,
     /// None leaves it to their names.
     aggressive: Option<Vec<String>>,
-    metadata: Metadata,
-    threshold: Threshold,
+    pub(crate) metadata: Metadata,
+    pub(crate) threshold: Threshold,
     keeps_disguises: bool,
-    progress: Progress,
+    pub(crate) progress: Progress,
     checkpoints: Option<PathBuf>,
 }
 
@@ -71,8 +69,8 @@ impl<R: Recipe> Config<R> {
         self
     }
 
-    /// Goes on from a BiGRU or an encoder of the same labels and categories, with its vocabulary,
-    /// where training would start from nothing.
+    /// The model to go on from. [`BestConfig`](crate::BestConfig) adapts any detector of aggression.
+    /// A BiGRU or an encoder needs one of its own kind, with the same labels and categories.
     pub fn start_from(mut self, model: impl Into<Model>) -> Self {
         self.start = Some(model.into());
         self
@@ -136,9 +134,50 @@ impl<R: Recipe> Config<R> {
         {
             return Err(Error::UnclearLabels(dataset.labels.names));
         }
-        dataset.require_each(self.recipe.examples_needed(), "training this model")?;
-        let model = self.fit_dataset(dataset, self.listener())?;
+        dataset.require_each(self.examples_needed(&dataset), "training this model")?;
+        let frozen = self.frozen(&dataset)?;
+        let model = self.fit_dataset(dataset, frozen, self.listener())?;
         Ok(D::fitted(model, labelled::sealed::Private))
+    }
+
+    /// Of each label. A detector to adapt knows enough already.
+    pub(crate) fn examples_needed(&self, dataset: &Dataset<'_>) -> usize {
+        match dataset.start {
+            Some(_) => 0,
+            None => self.recipe.examples_needed(),
+        }
+    }
+
+    /// The detector that the recipe would adapt to `rows`, if their labels mean aggression.
+    fn detector_to_adapt(&self, rows: &Rows<'_>) -> Result<Option<Model>> {
+        let are_tweets = matches!(rows.documents.first(), Some(Document::Tweet(_)));
+        if self.recipe.adaptation().is_none()
+            || !are_tweets
+            || self.aggressive.as_deref() == Some(&[])
+        {
+            return Ok(None);
+        }
+        #[cfg(feature = "starter")]
+        let embedded = || Some(Detector::spanish().0);
+        #[cfg(not(feature = "starter"))]
+        let embedded = || {
+            self.progress.notice("this build has no embedded detector to start from, so training starts from nothing");
+            None
+        };
+        let Some(mut start) = self.start.clone().or_else(embedded) else {
+            return Ok(None);
+        };
+        if start.role != Role::Detector || start.require_aggressive().is_err() {
+            return Err(Error::Mismatch(
+                "the model to start from is no detector of aggression; give one that is, or train from nothing",
+            ));
+        }
+        if self.keeps_disguises {
+            let rules = start.rules().to_vec();
+            start.unmasker = None;
+            start = Detector(start).with_rules(rules)?.0;
+        }
+        Ok(Some(start))
     }
 
     pub(crate) fn listener(&self) -> Progress {
@@ -150,7 +189,8 @@ impl<R: Recipe> Config<R> {
     /// Checks the data against the settings.
     pub(crate) fn dataset<'a>(&self, rows: Rows<'a>) -> Result<Dataset<'a>> {
         self.threshold.check()?;
-        let mut dataset = Dataset::of(rows, self.aggressive.as_deref())?;
+        let start = self.detector_to_adapt(&rows)?;
+        let mut dataset = Dataset::of(rows, self.aggressive.as_deref(), start)?;
         dataset.require_both_sides()?;
         let labels = &dataset.labels;
         if dataset.examples.are_feeds() {
@@ -186,6 +226,7 @@ impl<R: Recipe> Config<R> {
             ));
         }
         if let Some(start) = &self.start
+            && self.recipe.adaptation().is_none()
             && (start.labels() != labels.names || start.categories() != labels.categories)
         {
             return Err(Error::Mismatch(
@@ -195,11 +236,20 @@ impl<R: Recipe> Config<R> {
         Ok(dataset)
     }
 
-    pub(crate) fn fit_dataset(&self, dataset: Dataset<'_>, progress: Progress) -> Result<Model> {
+    pub(crate) fn fit_dataset(
+        &self,
+        dataset: Dataset<'_>,
+        frozen: Option<Frozen>,
+        progress: Progress,
+    ) -> Result<Model> {
+        if let (Some(start), Some(frozen)) = (&dataset.start, &frozen) {
+            return self.adapt(start, &dataset, frozen, &progress);
+        }
         let Dataset {
             examples,
             labels,
             aggressive,
+            ..
         } = dataset;
         let mut head = Head::new(labels.outputs(), aggressive);
         let unmasker = match &self.start {
@@ -212,8 +262,10 @@ impl<R: Recipe> Config<R> {
         let Trained { engine, held_out } =
             with_unmasked(unmasker.as_deref(), examples.documents(), |documents| {
                 self.recipe.fit(&Job {
-                    examples: &with_harmless_parts(documents, examples.targets(), &head)?,
-                    given: examples.len(),
+                    examples: &Examples::grouped_already(
+                        documents.to_vec(),
+                        examples.targets().clone(),
+                    )?,
                     context: Context {
                         seed: self.seed,
                         progress: progress.clone(),
@@ -246,6 +298,7 @@ impl<R: Recipe> Config<R> {
             head: Arc::new(head),
             metadata: Arc::new(self.metadata.clone()),
             rules: None,
+            corrections: Arc::default(),
             checks_language: false,
         })
     }
@@ -261,7 +314,7 @@ impl Detector {
         model.require_aggressive()?;
         let Dataset {
             examples, labels, ..
-        } = Dataset::of(tweets.rows()?, None)?;
+        } = Dataset::of(tweets.rows()?, None, None)?;
         if labels.names != model.labels() || labels.categories != model.categories() {
             return Err(Error::Mismatch(
                 "the tweets to calibrate on have other labels or categories than the detector",
@@ -286,30 +339,4 @@ fn learn_spellings(examples: &Examples<'_>, head: &Head) -> Unmasker {
         .iter()
         .flat_map(|document| document.tweets());
     Unmasker::learn(texts.zip(examples.targets().classes().iter().map(weight)))
-}
-
-/// Scoring judges a long text's sentences alone, so training must meet harmless ones alone too.
-/// Otherwise, where attacks are the short texts, a model takes any lone sentence for one.
-fn with_harmless_parts<'a>(
-    documents: &[Document<'a>],
-    targets: &Targets,
-    head: &Head,
-) -> Result<Examples<'a>> {
-    let (mut all, mut origins) = (documents.to_vec(), Vec::from_iter(0..documents.len()));
-    for (example, &document) in documents.iter().enumerate() {
-        let has = |category| targets.has_category(example, category) == Some(true);
-        if !head.aggressive.is_empty()
-            && !head.is_aggressive(targets.classes()[example])
-            && !(0..targets.outputs().categories).any(has)
-        {
-            let parts = parts(document);
-            all.extend(
-                parts
-                    .iter()
-                    .step_by(parts.len().div_ceil(HARMLESS_PARTS).max(1)),
-            );
-            origins.resize(all.len(), example);
-        }
-    }
-    Ok(Examples::grouped_already(all, targets.subset(&origins))?)
 }

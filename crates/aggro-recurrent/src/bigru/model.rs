@@ -157,12 +157,25 @@ impl BiGruModel {
 
     /// A row for each document; a feed is read as one text. Many run on rayon's current pool.
     pub fn scores(&self, documents: &[Document<'_>]) -> Scores {
-        in_batches(documents, BATCH, self.outputs(), |documents| {
-            self.score(documents)
+        in_batches(documents, BATCH, self.outputs().width(), |documents| {
+            self.score(documents, |_| {})
         })
     }
 
-    fn score(&self, documents: &[Document<'_>]) -> Scores {
+    /// The same rows, each followed by the pooled state of every network's GRU.
+    pub fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
+        let width = self.shared.sizes().gru().output_width();
+        let row = self.outputs().width() + self.members.len() * width;
+        in_batches(documents, BATCH, row, |documents| {
+            let mut parts = Vec::new();
+            let keep = |states: &[f32]| parts.push(Scores::new(width, states.to_vec()));
+            let scores = self.score(documents, keep);
+            parts.insert(0, scores);
+            Scores::side_by_side(&parts)
+        })
+    }
+
+    fn score(&self, documents: &[Document<'_>], mut see_states: impl FnMut(&[f32])) -> Scores {
         let Shared {
             architecture,
             lexicon,
@@ -195,6 +208,7 @@ impl BiGruModel {
                 let read = |rows: &[&[f32]]| gru.read_projected(rows, batch.clone());
                 member.projections.lend(&words, project, read)
             };
+            see_states(&states);
             member.network.logits(states, &one_hots)
         };
         let logits: Vec<_> = self.members.iter().map(logits).collect();

@@ -103,7 +103,7 @@ impl HierarchicalModel {
     /// Under a vote a class's probability is its share of the votes, with the networks' mean
     /// probability as one more vote, which is enough to break a tie and no more.
     pub fn scores(&self, documents: &[Document<'_>]) -> Scores {
-        in_batches(documents, BATCH, self.outputs, |documents| {
+        in_batches(documents, BATCH, self.outputs.width(), |documents| {
             self.score(documents)
         })
     }

@@ -1,0 +1,256 @@
+//! Moves one yes-or-no head as far as held-out examples justify.
+
+use std::collections::BTreeMap;
+
+use aggro_learn::{Folds, Head, Outputs, Scores, Targets, Threshold, logit, sigmoid};
+use aggro_linear::{Case, Hyperplane, knob};
+use aggro_progress::Progress;
+use rayon::prelude::*;
+
+use super::frozen::Frozen;
+use crate::{Error, Result};
+
+/// The shares of the fitted change that are tried.
+const STEPS: [f32; 6] = [0.25, 0.5, 0.75, 1.0, 1.25, 1.5];
+
+/// What the fitting of every head shares.
+#[derive(Clone, Copy)]
+pub(super) struct Refitter<'a> {
+    pub frozen: &'a Frozen,
+    pub targets: &'a Targets,
+    pub folds: &'a Folds,
+    pub seed: u64,
+    pub progress: &'a Progress,
+}
+
+pub(super) struct Refitted {
+    pub plane: Hyperplane,
+    pub has_moved: bool,
+    /// Of each example whose answer is known.
+    pub held_out: Vec<HeldOut>,
+}
+
+/// What an example scored while it was held out.
+pub(super) struct HeldOut {
+    example: usize,
+    /// Of a yes, in truth.
+    share: f32,
+    pub log_odds: f32,
+}
+
+impl Refitter<'_> {
+    /// `start` is None if the starting model has no such head. `shares` holds each example's share
+    /// of a yes, where that is known.
+    pub fn refit(&self, start: Option<&Hyperplane>, shares: &[Option<f32>]) -> Result<Refitted> {
+        let known: Vec<(usize, f32)> = (shares.iter().enumerate())
+            .filter_map(|(example, share)| Some((example, (*share)?)))
+            .collect();
+        let yeses = known.iter().map(|known| known.1).sum::<f32>();
+        let prior = Hyperplane::constant(logit((yeses + 1.0) / (known.len() + 2) as f32));
+        let (is_new, start) = (start.is_none(), start.unwrap_or(&prior));
+        let changes = self.changes(start, &known, !is_new)?;
+
+        let score = |&(example, _): &(usize, f32)| {
+            let change = &changes[self.folds.fold_of()[example]];
+            self.frozen.rows[example].scores(2, |text| [start.score(text), change.score(text)])
+        };
+        let scores: Vec<Scores> = known.par_iter().map(score).collect();
+        // As in scoring, a long text's highest part gives its answer.
+        let held_out = |step: f32| -> Vec<HeldOut> {
+            let highest = |rows: &Scores| {
+                rows.rows()
+                    .map(|row| row[0] + step * row[1])
+                    .fold(f32::MIN, f32::max)
+            };
+            let pairs = known.iter().zip(scores.iter().map(highest));
+            pairs
+                .map(|(&(example, share), log_odds)| HeldOut {
+                    example,
+                    share,
+                    log_odds,
+                })
+                .collect()
+        };
+        let loss = |step: f32| held_out(step).iter().map(|row| self.loss(row)).sum::<f64>();
+        let steps = STEPS
+            .into_iter()
+            .filter(|&step| step <= knob("MAXSTEP", 1.5));
+        let best = steps
+            .min_by(|&a, &b| loss(a).total_cmp(&loss(b)))
+            .unwrap_or(1.0);
+        let clearness = self.clearness(&held_out(best), &held_out(0.0));
+        let step = match is_new {
+            true => best.max(1.0),
+            false if clearness > knob("Z", 2.0) => {
+                best * (1.0 - (knob("ZS", 1.0) / clearness).powi(2))
+            }
+            false => 0.0,
+        };
+        if knob("SAY", 0.0) > 0.0 && !known.is_empty() {
+            eprintln!(
+                "best {best} step {step} loss {}",
+                loss(step) / known.len() as f64
+            );
+        }
+        Ok(Refitted {
+            plane: match step > 0.0 {
+                true => start.clone().plus(step, &changes[self.folds.count()]),
+                false => start.clone(),
+            },
+            has_moved: step > 0.0,
+            held_out: held_out(step),
+        })
+    }
+
+    /// The head that tells `class` from the others on its `side`.
+    pub fn refit_class(
+        &self,
+        start: Option<&Hyperplane>,
+        class: usize,
+        side: &[usize],
+    ) -> Result<Hyperplane> {
+        let share = |example: usize| {
+            let of = |&class: &usize| self.targets.class_share(example, class);
+            let is_known = side.len() > 1 && side.contains(&self.targets.classes()[example]);
+            is_known.then(|| of(&class) / side.iter().map(of).sum::<f32>().max(f32::MIN_POSITIVE))
+        };
+        let shares: Vec<_> = (0..self.targets.len()).map(share).collect();
+        Ok(self.refit(start, &shares)?.plane)
+    }
+
+    pub fn prefers(&self, new: &Refitted, old: &Refitted) -> bool {
+        self.clearness(&new.held_out, &old.held_out) > knob("PREFER", 1.0)
+    }
+
+    /// What to add to `start`: as fitted without each fold, and then on all the examples.
+    fn changes(
+        &self,
+        start: &Hyperplane,
+        known: &[(usize, f32)],
+        is_anchored: bool,
+    ) -> Result<Vec<Hyperplane>> {
+        let Frozen {
+            base,
+            rows,
+            anchors,
+        } = self.frozen;
+        let weights = self.targets.weights();
+        let mean_weight = weights.iter().sum::<f32>() / weights.len() as f32;
+        let mut cases = Vec::new();
+        for &(example, target) in known {
+            let row = &rows[example];
+            let mut place = 0;
+            if knob("DECIDING", 1.0) > 0.0 {
+                place = aggro_learn::argmax(row.scores(1, |text| [start.score(text)]).as_ref());
+            }
+            let features = &row.features[place];
+            let (offset, cost) = (start.score(features), weights[example] / mean_weight);
+            cases.push((
+                self.folds.fold_of()[example],
+                Case {
+                    features,
+                    offset,
+                    target,
+                    cost,
+                },
+            ));
+        }
+        let anchors: Vec<_> = (anchors.iter().filter(|_| is_anchored))
+            .map(|row| {
+                let features = &row.features[0];
+                let score = start.score(features);
+                let offset = score.clamp(-knob("CLO", 2.0), knob("CHI", 2.0));
+                let cost = if score > 0.0 {
+                    knob("AHI", 0.5)
+                } else {
+                    knob("ALO", 0.5)
+                } * (known.len() as f32 / 4000.0).powf(knob("APOW", 0.5));
+                Case {
+                    features,
+                    offset,
+                    target: sigmoid(offset),
+                    cost,
+                }
+            })
+            .collect();
+        let views = self.folds.count() + 1;
+        let fit = |view: usize| {
+            self.progress
+                .step("adapting", view as u64, views as u64, "")?;
+            let kept: Vec<_> = cases
+                .iter()
+                .filter(|case| case.0 != view)
+                .map(|case| case.1)
+                .collect();
+            Ok(Hyperplane::fit(
+                &kept,
+                &anchors,
+                base.score_count(),
+                self.seed,
+            ))
+        };
+        (0..views)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(fit)
+            .collect()
+    }
+
+    fn loss(&self, row: &HeldOut) -> f64 {
+        let (log_odds, weight) = (f64::from(row.log_odds), self.targets.weights()[row.example]);
+        let softplus = log_odds.max(0.0) + (-log_odds.abs()).exp().ln_1p();
+        f64::from(weight) * (softplus - f64::from(row.share) * log_odds)
+    }
+
+    /// How far the loss falls from `old` to `new`, in standard errors. A group counts as one draw.
+    fn clearness(&self, new: &[HeldOut], old: &[HeldOut]) -> f32 {
+        let mut falls = BTreeMap::<usize, f64>::new();
+        for (new, old) in new.iter().zip(old) {
+            let group = self.targets.groups()[new.example];
+            *falls.entry(group).or_default() += self.loss(old) - self.loss(new);
+        }
+        let noise = falls.values().map(|fall| fall * fall).sum::<f64>().sqrt();
+        (falls.values().sum::<f64>() / noise.max(f64::MIN_POSITIVE)) as f32
+    }
+}
+
+impl Refitted {
+    /// The threshold that `goal` asks for. That for the best F1 stays near the `earlier` one while
+    /// the examples are few, and at it if the head did not move.
+    pub fn threshold(&self, goal: Threshold, earlier: Option<f32>) -> Result<f32> {
+        let yeses = self.held_out.iter().filter(|row| row.share >= 0.5).count();
+        let fewer = yeses.min(self.held_out.len() - yeses) as f32;
+        match (goal, earlier) {
+            (Threshold::Fixed(probability), _) => Ok(probability),
+            (Threshold::BestF1, Some(earlier)) if !self.has_moved || fewer == 0.0 => Ok(earlier),
+            (Threshold::BestF1, Some(earlier)) => {
+                Ok(earlier + (self.chosen(goal)? - earlier) * fewer / (fewer + knob("TN", 100.0)))
+            }
+            _ if fewer == 0.0 => Err(Error::Mismatch(
+                "a threshold can be chosen only on examples of both answers; add some of the other",
+            )),
+            _ => self.chosen(goal),
+        }
+    }
+
+    /// On calibrated scores, and then taken back to the head's own.
+    fn chosen(&self, goal: Threshold) -> Result<f32> {
+        let rows = self.held_out.iter();
+        let scores = Scores::from_rows(2, rows.clone().map(|row| [0.0, row.log_odds]));
+        let targets = Targets::new(
+            Vec::from_iter(rows.map(|row| usize::from(row.share >= 0.5))),
+            2,
+        )?;
+        let mut head = Head::new(
+            Outputs {
+                classes: 2,
+                categories: 0,
+            },
+            vec![1],
+        );
+        head.fit(&scores, &targets, goal)?;
+        let (slopes, offsets) = (&head.calibration.slopes, &head.calibration.offsets);
+        let log_odds = (logit(head.threshold) - offsets[1] + offsets[0]) / slopes[0];
+        Ok(sigmoid(log_odds).max(f32::MIN_POSITIVE))
+    }
+}
