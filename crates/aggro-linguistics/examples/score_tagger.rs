@@ -46,7 +46,9 @@ impl Scores {
             .map(|w| with_links(&w.form))
             .collect();
         for (word, guess) in sentence.words().iter().zip(tagger.tag_words(&forms).iter()) {
-            self.coarse.count(guess.coarse == word.coarse);
+            if word.is_tagged {
+                self.coarse.count(guess.coarse == word.coarse);
+            }
             if let Some(fine) = &word.fine {
                 self.fine
                     .count(tagger.fine_names()[guess.fine.index()] == *fine);

@@ -69,12 +69,14 @@ impl Parser {
         }
         let id = number(id)?;
         self.expect(id)?;
-        let coarse = CoarseTag::from_name(coarse).ok_or_else(|| {
-            format!(
-                "UPOS is {}; expected a universal tag such as NOUN or VERB",
-                quoted(coarse)
-            )
-        })?;
+        let is_tagged = is_given(coarse);
+        let coarse =
+            CoarseTag::from_name(if is_tagged { coarse } else { "X" }).ok_or_else(|| {
+                format!(
+                    "UPOS is {}; expected a universal tag such as NOUN or VERB",
+                    quoted(coarse)
+                )
+            })?;
         let fine = fine_tag(coarse, fine, features);
         if let Some(tag) = fine.as_ref().filter(|tag| tag.len() > LONGEST_FINE_TAG) {
             return Err(format!(
@@ -91,6 +93,7 @@ impl Parser {
             form: form.to_owned(),
             lemma: (is_given(lemma) || lemma == form).then(|| lemma.to_owned()),
             coarse,
+            is_tagged,
             fine,
             span,
         });

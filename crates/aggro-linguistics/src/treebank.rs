@@ -26,8 +26,10 @@ pub struct Word {
     pub form: String,
     /// Its dictionary form, where the treebank gives one.
     pub lemma: Option<String>,
-    /// The UPOS column.
+    /// The UPOS column, or [`CoarseTag::Other`] where that is `_`.
     pub coarse: CoarseTag,
+    /// Whether the UPOS column gives a tag. A tagger learns only from sentences where it always does.
+    pub is_tagged: bool,
     /// The XPOS column; failing that the coarse tag and the features, as in `NOUN|Number=Plur`.
     pub fine: Option<String>,
     /// Its bytes in the sentence's text. The words of a multiword token all have the token's.

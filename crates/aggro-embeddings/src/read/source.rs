@@ -14,6 +14,14 @@ use crate::Error;
 use crate::vectors::all_finite;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// Where each sort of archive has its signature.
+const ARCHIVES: [(usize, &[u8], &str); 5] = [
+    (0, b"PK\x03\x04", "zip"),
+    (0, b"\x28\xB5\x2F\xFD", "zstd"),
+    (0, b"BZh91AY&SY", "bzip2"),
+    (0, b"\xFD7zXZ\0", "xz"),
+    (256, b"\0ustar", "tar"),
+];
 const BUFFER_BYTES: usize = 1 << 17;
 const BYTES_BETWEEN_REPORTS: u64 = 1 << 22;
 const STAGE: &str = "reading vectors";
@@ -78,7 +86,22 @@ impl<'a> Source<'a> {
                 next_report: 0,
             })
         };
-        open().map_err(|cause| io_error(path, cause))
+        let mut source = open().map_err(|cause| io_error(path, cause))?;
+        let start = source.peek()?;
+        let is_at = |at, signature| {
+            start
+                .get(at..)
+                .is_some_and(|rest| rest.starts_with(signature))
+        };
+        match ARCHIVES
+            .iter()
+            .find(|&&(at, signature, _)| is_at(at, signature))
+        {
+            Some((.., name)) => Err(source.malformed(format!(
+                "this is a {name} archive; extract the vector file from it"
+            ))),
+            None => Ok(source),
+        }
     }
 
     /// The bytes that come next, without taking them; empty at the end.
@@ -97,6 +120,13 @@ impl<'a> Source<'a> {
             .by_ref()
             .take(most as u64 + 1)
             .read_until(end, field);
+        read.map(drop).map_err(|cause| io_error(self.path, cause))
+    }
+
+    /// Appends `most` bytes, or all that are left.
+    pub fn read_up_to(&mut self, most: usize, bytes: &mut Vec<u8>) -> Result<(), Error> {
+        self.report()?;
+        let read = self.reader.by_ref().take(most as u64).read_to_end(bytes);
         read.map(drop).map_err(|cause| io_error(self.path, cause))
     }
 

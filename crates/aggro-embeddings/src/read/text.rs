@@ -54,10 +54,7 @@ pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), E
         return Err(source.malformed("the file is empty; give a fastText, word2vec or GloVe file"));
     }
     let header = line.as_header();
-    let dimensions = header.map_or_else(
-        || fields(line.text()).count() - 1,
-        |header| header.dimensions,
-    );
+    let dimensions = header.map_or_else(|| count_numbers(line.text()), |header| header.dimensions);
     if !(1..=MAX_DIMENSIONS).contains(&dimensions) {
         let problem = format!(
             "{:?} starts no fastText, word2vec or GloVe file of 1 to {MAX_DIMENSIONS} dimensions; {ROW_SHAPE}",
@@ -85,7 +82,12 @@ pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), E
     let mut seen = 0;
     while has_row && !rows.is_full() {
         let (word, numbers) = split_row(line.text(), dimensions);
-        let at_line = |problem| source.at_line(line.number, problem);
+        let at_line = |problem| {
+            source.at_line(
+                line.number,
+                format!("{problem} (the word is {:?})", excerpt(word)),
+            )
+        };
         if rows.admit(word) {
             parse_numbers(numbers, dimensions, &mut rows.vectors.values).map_err(at_line)?;
         } else if seen == 0 {
@@ -122,19 +124,40 @@ fn is_text(start: &[u8], dimensions: usize) -> bool {
 }
 
 /// Only an ASCII space separates fields: real files have words with other white space in them.
-fn fields(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn fields(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.split(|&byte| byte == b' ')
         .filter(|field| !field.is_empty())
+}
+
+/// The fields of a row after its word, which may have spaces in it.
+fn count_numbers(row: &[u8]) -> usize {
+    let after_first = || fields(row).skip(1);
+    match after_first()
+        .skip_while(|field| number::parse(field).is_none())
+        .count()
+    {
+        0 => after_first().count(),
+        count => count,
+    }
 }
 
 /// Splits a row into its word and its numbers.
 fn split_row(row: &[u8], dimensions: usize) -> (&[u8], &[u8]) {
     let indent = row.iter().take_while(|&&byte| byte == b' ').count();
     if indent > 0 && fields(row).count() == dimensions {
-        return (&[], row);
+        return row.split_at(indent - 1);
     }
     let row = &row[indent..];
-    row.split_at(memchr::memchr(b' ', row).unwrap_or(row.len()))
+    let mut end = memchr::memchr(b' ', row).unwrap_or(row.len());
+    // gensim writes `buenos días` as it stands. `top 10` cannot be told from a row that is too long.
+    if memchr::memchr_iter(b' ', row).count() > dimensions
+        && let Some(last) = fields(row).nth_back(dimensions)
+        && number::parse(last).is_none()
+        && !last.contains(&b'\r')
+    {
+        end = last.as_ptr_range().end.addr() - row.as_ptr().addr();
+    }
+    row.split_at(end)
 }
 
 /// Appends the numbers of one row to `values`, or says what is wrong with them.

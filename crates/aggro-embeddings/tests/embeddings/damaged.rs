@@ -29,6 +29,7 @@ fn a_faulty_line_is_named() {
     assert_refused("sol 1 1e99\n", "line 1: \"1e99\" is not a finite number");
     assert_refused("sol\t1\t2\n", "separated by spaces");
     assert_refused("sol 1 2\rmar 3 4\r", "carriage return");
+    assert_refused("2 2\nsol 1 2\ntop 10 1 2\n", "the word is \"top\"");
     assert_refused("1 0\nsol\n", "line 1");
 }
 
@@ -80,6 +81,8 @@ fn a_file_cut_short_is_refused() {
 #[test]
 fn other_files_get_a_message_that_names_the_cause() {
     assert_refused("", "empty");
+    assert_refused(b"PK\x03\x04\x14\0\n", "a zip archive; extract");
+    assert_refused(b"\x28\xB5\x2F\xFD\x04", "a zstd archive; extract");
     assert_refused(fixture("quantized.ftz"), "quantized");
     assert_refused("x".repeat(MAX_LINE_BYTES + 1), "line 1: the line is longer");
     assert_refused(

@@ -72,6 +72,42 @@ fn only_an_ascii_space_separates_fields() {
 }
 
 #[test]
+fn a_word_may_hold_spaces_or_be_one() {
+    let words = [
+        "buenos días",
+        "sol",
+        " ",
+        "de la mar",
+        "por eso",
+        ". . .",
+        "los 3 reyes",
+        "fin",
+    ];
+    let rows: Vec<(&str, [f32; 2])> = (words.iter().zip(1..))
+        .map(|(&word, place)| (word, [0.137 * place as f32, -1.3 / place as f32]))
+        .collect();
+    let line = |(word, [a, b]): &(&str, [f32; 2])| format!("{word} {a} {b}\n");
+    let glove: String = rows.iter().map(line).collect();
+    let as_bytes: Vec<_> = rows
+        .iter()
+        .map(|(word, row)| (word.as_bytes(), *row))
+        .collect();
+    for file in [
+        format!("8 2\n{glove}").into_bytes(),
+        glove.into_bytes(),
+        binary_file(&as_bytes, b""),
+        binary_file(&as_bytes, b"\n"),
+    ] {
+        assert_eq!(
+            read(&file).unwrap(),
+            vectors(&rows),
+            "{}",
+            file.escape_ascii()
+        );
+    }
+}
+
+#[test]
 fn a_newline_after_each_binary_vector_is_optional() {
     // The bytes of these values are newlines and spaces.
     let row = [

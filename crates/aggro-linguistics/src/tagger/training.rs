@@ -1,5 +1,7 @@
 //! Training the tagger on treebanks.
 
+use std::borrow::Cow;
+
 use aggro_progress::Progress;
 use aggro_text::{Kind, Tokenizer, Tokens};
 use rand::SeedableRng;
@@ -65,6 +67,7 @@ impl TaggerSettings {
                 self.epochs
             )));
         }
+        let treebanks = &*fully_tagged(treebanks, progress);
         let subdivided = treebanks.iter().filter(|treebank| has_fine_tags(treebank));
         let tags = TagSet::count(
             subdivided
@@ -74,7 +77,8 @@ impl TaggerSettings {
         let mut lessons = lessons(treebanks, &tags);
         if lessons.is_empty() {
             return Err(Error::Training(
-                "there is no sentence; give a CoNLL-U treebank".into(),
+                "there is no sentence whose words all have UPOS; give a tagged CoNLL-U treebank"
+                    .into(),
             ));
         }
         if treebanks
@@ -105,6 +109,21 @@ impl TaggerSettings {
             fine.map(Learner::finish).into(),
         ))
     }
+}
+
+fn fully_tagged<'a>(treebanks: &'a [Treebank], progress: &Progress) -> Cow<'a, [Treebank]> {
+    let is_tagged = |sentence: &&Sentence| sentence.words().iter().all(|word| word.is_tagged);
+    let sentences = treebanks.iter().flat_map(Treebank::sentences);
+    let untagged = sentences.filter(|sentence| !is_tagged(sentence)).count();
+    if untagged == 0 {
+        return treebanks.into();
+    }
+    progress.notice(&format!(
+        "sentences left out, as a word has no UPOS: {untagged}"
+    ));
+    let tagged =
+        |all: &Treebank| Treebank::new(all.sentences().iter().filter(is_tagged).cloned().collect());
+    treebanks.iter().map(tagged).collect()
 }
 
 fn learn(lesson: &Lesson<'_>, tags: &TagSet, coarse: &mut Learner, fine: &mut [Learner]) {

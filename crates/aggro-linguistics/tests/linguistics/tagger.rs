@@ -57,6 +57,19 @@ fn unseen_words_get_tags_and_lemmas_from_their_endings_and_neighbours() {
 }
 
 #[test]
+fn a_word_with_no_upos_is_read_but_never_learned_from() {
+    let untagged = without_columns(&[3]);
+    let treebank = Treebank::read(file(&untagged)).unwrap();
+    assert!(treebank.words().all(|word| !word.is_tagged));
+    assert_refused(
+        TaggerSettings::default().fit(&[treebank], &Progress::default()),
+        "UPOS",
+    );
+    let mixed = train(&[&format!("{ENGLISH}\n{untagged}")]);
+    assert_eq!(to_bytes(&mixed).unwrap(), to_bytes(&*TAGGER).unwrap());
+}
+
+#[test]
 fn context_tells_a_noun_from_a_verb() {
     assert!(tagged(&TAGGER, "They walk to Oslo.").contains("walk/VERB"));
     assert!(tagged(&TAGGER, "The walk is nice.").contains("walk/NOUN"));
