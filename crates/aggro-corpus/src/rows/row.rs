@@ -250,10 +250,13 @@ fn is_absent(cell: &str) -> bool {
     )
 }
 
-/// Whether X has cut `whole` down to `text`.
+/// Whether X has cut `whole` down to `text`, which may still have its character references.
 fn is_start_of(text: &str, whole: &str) -> bool {
     (text.rsplit_once('…'))
-        .is_some_and(|(start, _)| whole.starts_with(&start[..start.floor_char_boundary(20)]))
+        .map(|(start, _)| start.split('&').next().unwrap_or(start))
+        .is_some_and(|start| {
+            !whole.is_empty() && whole.starts_with(&start[..start.floor_char_boundary(20)])
+        })
 }
 
 /// The `RT @name: ` at the start of a retweet.

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::node::Node;
 use super::scope::Scope;
 use crate::notices::Notices;
 use crate::rows::columns::{Columns, is_account_name, is_annotation, is_named, is_text_name};
 use crate::rows::{Cell, MAX_COLUMNS, Needs};
-use crate::{Message, ReadOptions, Result};
+use crate::{Error, Message, ReadOptions, Result};
 
 /// Where an object that stands for an author keeps the id and the name.
 const ACCOUNT_KEYS: [&str; 6] = ["id", "screen_name", "username", "handle", "name", "did"];
@@ -58,7 +59,8 @@ impl Keys {
                 unseen.extend((!is_here).then(|| name.clone()));
             }
         }
-        let mut columns = Columns::choose(names, platform, path, options, needs, notices)?;
+        let mut columns = Columns::choose(names, platform, path, options, needs, notices)
+            .map_err(|error| suggest_nested(error, first))?;
         for key in first.keys() {
             add_account_keys(&mut columns, key);
         }
@@ -105,6 +107,16 @@ impl Keys {
     pub(super) fn unseen(&self) -> &[String] {
         &self.unseen
     }
+}
+
+fn suggest_nested(mut error: Error, record: Scope<'_, '_>) -> Error {
+    if let Error::Column { problem, .. } = &mut error
+        && problem.contains("text")
+        && record.node.values().any(Node::is_nested)
+    {
+        problem.push_str("; a dotted path names a nested key, or the list of records");
+    }
+    error
 }
 
 fn add_account_keys(columns: &mut Columns, key: &str) {
