@@ -27,7 +27,7 @@ struct Pending<T> {
 
 /// The bytes of a message that the data can make many.
 pub fn bytes_of(message: &Message) -> usize {
-    let accounts = [&message.author, &message.reply_to].into_iter().flatten();
+    let accounts = (message.author.iter().chain(&message.reply_to)).chain(&message.mentions);
     let names = accounts.flat_map(|account| account.id.iter().chain(&account.name));
     let texts = [&message.id, &message.text]
         .into_iter()
@@ -96,6 +96,7 @@ impl<T> Iterator for Batches<T> {
         }
         pending.bytes = 0;
         self.0.changed.notify_all();
-        Some(Ok(mem::take(&mut pending.records)))
+        let next = Vec::with_capacity(pending.records.len());
+        Some(Ok(mem::replace(&mut pending.records, next)))
     }
 }

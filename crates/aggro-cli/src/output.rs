@@ -68,6 +68,10 @@ impl Formatter for PrintableJson {
         out: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
+        // Keys and most values are plain ASCII, which need not be decoded.
+        if fragment.bytes().all(|byte| byte < 0x7f) {
+            return out.write_all(fragment.as_bytes());
+        }
         let mut rest = fragment;
         while let Some((at, character)) =
             rest.char_indices().find(|&(_, each)| is_unprintable(each))

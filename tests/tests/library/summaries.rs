@@ -4,6 +4,8 @@ use aggro_examples::generated_feeds;
 use aggro_profile::authors::{Summarizer, Summary, Unit};
 use aggro_profile::corpus::{Account, Message, Time};
 use aggro_profile::{Detector, MAX_TWEET_BYTES, NgramConfig};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::{assert_refused, two_moods};
 
@@ -25,6 +27,12 @@ fn by(author: &str, text: &str) -> Message {
 fn reply(author: &str, to: &str, text: &str) -> Message {
     let mut message = by(author, text);
     message.reply_to = account(to);
+    message
+}
+
+fn repost(author: &str, text: &str) -> Message {
+    let mut message = by(author, text);
+    message.is_repost = true;
     message
 }
 
@@ -117,14 +125,13 @@ fn one_aggressive_message_of_one_does_not_top_the_list() {
 
 #[test]
 fn reposts_are_not_the_reposters_words() {
-    let mut marked = numbered("1", None, by("ana", "@luis eres un idiota"));
-    marked.is_repost = true;
+    let marked = numbered("1", None, repost("ana", "@luis eres un idiota"));
     let original = numbered("1", None, by("eva", &marked.text));
     let messages = [
         original,
         marked,
-        by("ana", "RT @eva: pinche idiota"),
-        by("ana", "RT @eva: hola"),
+        repost("ana", "RT @eva: pinche idiota"),
+        repost("ana", "RT @eva: hola"),
     ];
     let summary = summary(&messages);
     let ana = &summary.authors[1];
@@ -169,13 +176,30 @@ fn a_person_is_one_under_an_id_and_a_handle_in_any_case() {
 #[test]
 fn a_reply_to_a_bare_id_opens_with_its_handle() {
     let opened = reply("1/", "7/", "@luis @eva eres un idiota");
-    assert_targets(&[opened.clone()], &["eva 1 1", "luis 1 1"]);
+    assert_targets(std::slice::from_ref(&opened), &["eva 1 1", "luis 1 1"]);
     assert_targets(
         &[opened, by("7/beto", GREETING)],
         &["beto 1 1", "eva 1 1", "luis 1 1"],
     );
     let thread = reply("1/", "1/", "@luis eres un idiota");
     assert_targets(&[thread], &["luis 1 1"]);
+}
+
+#[test]
+fn a_platforms_list_of_mentions_comes_before_the_text() {
+    let listing = |listed: &[&str]| {
+        let mut message = by("eva", "@luis eres un idiota");
+        message
+            .mentions
+            .extend(listed.iter().filter_map(|both| account(both)));
+        message
+    };
+    let twice = listing(&["7/luis@example.org", "7/luis@example.org"]);
+    assert_targets(&[twice], &["luis@example.org 1 1"]);
+    assert_targets(
+        &[listing(&["did:plc:a/"]), reply("ana", "did:plc:a/", INSULT)],
+        &["luis 2 2"],
+    );
 }
 
 #[test]
@@ -286,14 +310,9 @@ fn a_profile_is_that_of_the_authors_own_words() {
         .unwrap()
         .with_profiler(profiler.clone());
     for feed in feeds.feeds() {
-        let texts = feed
-            .tweets
-            .iter()
-            .map(String::as_str)
-            .chain(["RT @a: oferta"]);
-        summarizer
-            .add(&texts.map(|text| by(&feed.id, text)).collect::<Vec<_>>())
-            .unwrap();
+        let texts = feed.tweets.iter().map(|text| by(&feed.id, text));
+        let messages: Vec<_> = texts.chain([repost(&feed.id, "oferta")]).collect();
+        summarizer.add(&messages).unwrap();
     }
     summarizer
         .add(&[by("", "un mensaje de autor desconocido")])
@@ -341,4 +360,22 @@ fn what_cannot_be_summed_up_is_refused() {
         &["\"long\"", "limit"],
     );
     assert!(summarizer.finish().authors.is_empty());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_target_is_in_the_text_and_is_attacked_once(text in "(u/|[@＠aAñ_. ½🖕\u{200b}-]){0,40}") {
+        let detector = Detector::spanish().denying(["idiota"]).unwrap();
+        let mut summarizer = Summarizer::new(detector).unwrap();
+        summarizer.add(&[by("eva", &format!("{text} idiota"))]).unwrap();
+        for target in summarizer.finish().targets {
+            prop_assert!(text.contains(&target.name) && target.attacks == 1, "{target:?}");
+        }
+    }
 }

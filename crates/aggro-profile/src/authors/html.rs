@@ -160,7 +160,7 @@ fn timeline(timeline: &Timeline) -> String {
         .collect();
     let undated = match timeline.undated {
         0 => String::new(),
-        count => format!(" Left out for want of one: {count}."),
+        count => format!(" Messages with no time are left out: {count}."),
     };
     let body = format!(
         r#"{}{}<div class="ticks">{ticks}</div><p><small>Times are in UTC.{undated}</small></p>"#,

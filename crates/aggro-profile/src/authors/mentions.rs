@@ -1,4 +1,6 @@
-//! Whom a message's text names.
+//! Whom a message mentions.
+
+use std::collections::HashSet;
 
 use aggro_corpus::{Account, Message};
 use aggro_text::{Kind, Tokenizer};
@@ -10,14 +12,31 @@ const MASKS: [&str; 4] = ["user", "usuario", "username", "mention"];
 /// That of a domain name, which Bluesky's handles are.
 const LONGEST_HANDLE: usize = 253;
 
-/// Each account once, in the order of the text.
+/// Each account once, in order: from the platform's list, or else from the text.
 pub(super) fn mentions(message: &Message) -> Vec<Account> {
+    let mut accounts = match &message.mentions[..] {
+        [] => in_text(message),
+        // Bluesky lists ids alone.
+        [listed]
+            if listed.name.is_none()
+                && let [named] = &in_text(message)[..] =>
+        {
+            Vec::from_iter(Account::new(listed.label(), named.label()))
+        }
+        listed => listed.to_vec(),
+    };
+    let mut seen = HashSet::new();
+    accounts.retain(|each| seen.insert(each.id.clone().ok_or_else(|| handle_key(each.label()))));
+    accounts
+}
+
+fn in_text(message: &Message) -> Vec<Account> {
     let text = &message.text;
     let allows_dots = (message.author.as_ref()).is_some_and(|author| {
         let is_bluesky = author.id.as_ref().is_some_and(|id| id.starts_with("did:"));
         is_bluesky || (author.name.as_ref()).is_some_and(|name| name.contains('.'))
     });
-    let (mut handles, mut end) = (Vec::new(), 0);
+    let (mut accounts, mut end) = (Vec::new(), 0);
     for token in Tokenizer::Tweet.tokenize(text).iter() {
         let (before, rest) = text.split_at(token.span.start);
         let name = match token.kind {
@@ -32,16 +51,12 @@ pub(super) fn mentions(message: &Message) -> Vec<Account> {
         if let Some(name) = name {
             let handle = leading_handle(name, allows_dots);
             end = text.len() - name.len() + handle.len();
-            handles.push((handle_key(handle), end, handle));
+            if !MASKS.iter().any(|mask| mask.eq_ignore_ascii_case(handle)) {
+                accounts.extend(Account::new("", handle));
+            }
         }
     }
-    handles.retain(|(key, ..)| !MASKS.contains(&key.as_str()));
-    handles.sort();
-    handles.dedup_by(|later, first| later.0 == first.0);
-    handles.sort_by_key(|&(_, end, _)| end);
-    (handles.into_iter())
-        .filter_map(|(.., handle)| Account::new("", handle))
-        .collect()
+    accounts
 }
 
 /// `ana`, `ana-b`, `ana.bsky.social` or `ana@example.org`. A lone dot likelier ends a sentence,

@@ -128,18 +128,16 @@ impl Summarizer {
 
     fn count(&mut self, message: &Message, verdict: &Verdict) {
         let author = self.accounts.add_author(message.author.as_ref());
-        // Tables and PAN's files have no other mark of a retweet.
-        let is_repost = message.is_repost || message.text.starts_with("RT @");
         if message.has_own_id && self.recent.repeats(message, author, &self.accounts) {
             self.duplicates += 1;
             return;
         }
         self.counted += 1;
-        let counts = Counts::of(verdict, is_repost);
+        let counts = Counts::of(verdict, message.is_repost);
         self.periods.add(message.time, counts);
         let tally = self.tallies.entry(author).or_default();
         tally.counts += counts;
-        if !is_repost {
+        if !message.is_repost {
             tally.add_verdict(message, verdict);
             if self.profiler.is_some() && message.author.is_some() {
                 tally.sample(self.counted, &message.text);

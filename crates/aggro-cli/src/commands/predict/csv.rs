@@ -8,7 +8,7 @@ use super::line::{Line, ORIGIN_KEYS};
 use crate::output::{effect_of, printable};
 
 /// Without it Excel reads UTF-8 as the system's encoding.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Excel shows, and saves, a longer whole number as `9.06E+17`.
 const MOST_DIGITS: usize = 11;
 
@@ -22,7 +22,7 @@ pub fn write_header(out: &mut impl Write, model: &Model, kept: &[String]) -> io:
         plain(&["id", "text", "label"]),
         nested("probabilities", model.labels()),
         nested("categories", model.categories()),
-        plain(&["flagged", "foreign", "rule"]),
+        plain(&["flagged", "foreign", "corrected", "rule"]),
         plain(&ORIGIN_KEYS),
         plain(&["repost"]),
         nested("kept", kept),
@@ -48,6 +48,7 @@ impl Line<'_> {
         cells.extend([
             cell(&Vec::from_iter(prediction.flagged_categories()).join(",")),
             prediction.is_foreign().to_string(),
+            prediction.is_corrected().to_string(),
             cell(&rule.unwrap_or_default()),
         ]);
         cells.extend(self.origin().map(|value| cell(&value.unwrap_or_default())));
@@ -58,31 +59,23 @@ impl Line<'_> {
     }
 }
 
-fn write_cells(out: &mut impl Write, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+pub fn write_cells(
+    out: &mut impl Write,
+    cells: impl IntoIterator<Item = String>,
+) -> io::Result<()> {
     write!(out, "{}\r\n", Vec::from_iter(cells).join(","))
 }
 
 /// Users' text, with an apostrophe wherever a formula could start or digits would be lost.
-fn cell(text: &str) -> String {
-    let text = match text.contains('\n') {
-        true => {
-            let lines = text.split('\n').map(|line| line.trim_end_matches('\r'));
-            Vec::from_iter(lines.map(printable)).join("\n").into()
-        }
-        false => printable(text),
-    };
-    if text.trim().parse::<f64>().is_ok_and(f64::is_finite) {
-        let whole = text.trim().trim_start_matches('-').split('.').next();
-        let changes =
-            |whole: &str| whole.len() > MOST_DIGITS || (whole.len() > 1 && whole.starts_with('0'));
-        let is_lossy = text.contains(['+', 'e', 'E']) || whole.is_some_and(changes);
-        return format!("{}{text}", if is_lossy { "'" } else { "" });
-    }
+pub fn cell(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
+    let text = Vec::from_iter(text.split('\n').map(printable)).join("\n");
+    let is_number = text.trim().parse::<f64>().is_ok_and(f64::is_finite);
+    let needs_apostrophe = if is_number { is_lossy } else { is_formula };
     let mut safe = String::with_capacity(text.len() + 2);
     // Where the list separator is a semicolon, Excel ignores our quotes and starts cells there.
     for part in text.split_inclusive([';', '\n']) {
-        let start = part.trim_start_matches(|each: char| each.is_whitespace() || each == '"');
-        if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        if needs_apostrophe(part.trim_matches(|each: char| each.is_whitespace() || each == '"')) {
             safe.push('\'');
         }
         safe.push_str(part);
@@ -91,6 +84,17 @@ fn cell(text: &str) -> String {
         true => format!("\"{}\"", safe.replace('"', "\"\"")),
         false => safe,
     }
+}
+
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+fn is_lossy(number: &str) -> bool {
+    let digits = number.trim_start_matches('-');
+    let whole = digits.split_once('.').map_or(digits, |(whole, _)| whole);
+    let is_padded = whole.len() > 1 && whole.starts_with('0');
+    is_padded || whole.len() > MOST_DIGITS || number.contains(['+', 'e', 'E'])
 }
 
 #[cfg(test)]
@@ -110,6 +114,7 @@ mod tests {
             ("a;=1\n\"+1", "\"a;'=1\n'\"\"+1\""),
             ("-12.5", "-12.5"),
             ("0.25", "0.25"),
+            ("5\n", "\"5\n\""),
             ("906000000000000001", "'906000000000000001"),
             ("007", "'007"),
             ("12e45", "'12e45"),

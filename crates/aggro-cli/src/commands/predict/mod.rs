@@ -1,6 +1,6 @@
 //! `aggro predict`.
 
-mod csv;
+pub mod csv;
 mod line;
 mod model_name;
 mod pan;

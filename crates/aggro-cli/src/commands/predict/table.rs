@@ -33,15 +33,13 @@ impl Line<'_> {
         let rule = self.prediction.rule().map_or(String::new(), |rule| {
             format!("({}: {}) ", effect_of(rule), printable(rule.phrase()))
         });
-        let foreign = if self.prediction.is_foreign() {
-            "(foreign) "
-        } else {
-            ""
-        };
+        let mark = |applies, mark| if applies { mark } else { "" };
+        let foreign = mark(self.prediction.is_foreign(), "(foreign) ");
+        let corrected = mark(self.prediction.is_corrected(), "(corrected) ");
         let (id, about) = (printable(self.record.id()), self.about());
         writeln!(
             out,
-            "{id:>4}  {answer}  {rule}{foreign}{flagged}{about}{shown}"
+            "{id:>4}  {answer}  {rule}{corrected}{foreign}{flagged}{about}{shown}"
         )?;
         for span in self
             .spans

@@ -18,6 +18,9 @@ use crate::output::write_json;
 use crate::report::save_page;
 use crate::sources::ChosenModel;
 
+/// So few take too little time to show progress for.
+const QUIET_MESSAGES: u64 = 1000;
+
 #[derive(Debug, Args)]
 #[command(mut_arg("model", |model| model.help("A detector's file [default: the embedded detector]")))]
 #[command(mut_arg("min_tokens", |min_tokens| min_tokens.hide(true)))]
@@ -95,9 +98,10 @@ impl Summarize {
                     cause,
                 })?;
                 done += batch.len() as u64;
-                progress
-                    .step("judging messages", done, 0, "")
-                    .map_err(Error::from)?;
+                if done >= QUIET_MESSAGES {
+                    let step = progress.step("judging messages", done, 0, "");
+                    step.map_err(Error::from)?;
+                }
             }
         }
         let mut summary = summarizer.finish();
