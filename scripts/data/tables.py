@@ -19,7 +19,7 @@ from pathlib import Path
 from corpus import gather
 from rows import CATEGORIES, Row
 from sources import SPANISH
-from variations import about_names, denied, other_meaning, proper_names, same_meaning
+from variations import about_names, denied, lone_sentences, other_meaning, proper_names, same_meaning
 
 Sources = dict[str, list[Row]]
 
@@ -95,7 +95,7 @@ def for_student(sources: Sources, answers: list[Row], chance: random.Random) -> 
     for name, rows in sources.items():
         for row in filter(is_ours, rows):
             yield row
-            yield from denied(row, chance)
+            yield from lone_sentences(row, chance) if is_plain(row) else denied(row, chance)
             count = 0 if name in SPANISH and is_plain(row) else VARIATIONS.get(name, 1)
             if name == "written" and not round(row.aggression or 0) and NEGATION.search(row.text):
                 count *= 2

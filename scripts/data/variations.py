@@ -26,6 +26,7 @@ SPELLINGS = [
 ]
 OPENINGS = ["@usuario", "@usuario @usuario", "oye", "jaja", "neta", "pues", "RT @usuario:", "ok"]
 ENDINGS = ["jajaja", "<URL>", "@usuario", "xd", "...", "!!", ".", "eh", *"😂🙄😡😘🙂🤣😭❤👍😒"]
+QUOTED = [r'"\1"', r'"\1"', r"“\1”", r"«\1»", r"'\1'", r"\1"]
 DENIALS = {
     "eres ": ["no eres ", "tú no eres ", "claro que no eres ", "nunca fuiste ", "soy "],
     "estás ": ["no estás ", "para nada estás ", "estoy "],
@@ -87,6 +88,7 @@ def joined(first: Row, second: Row, chance: random.Random) -> Row:
 def same_meaning(row: Row, harmless: list[Row], names: list[str], chance: random.Random) -> Row:
     """A variation that keeps the row's labels."""
     text = with_other_identities(row.text, chance)
+    text = re.sub(r"(?<!\w)'(.+?)'(?!\w)", chance.choice(QUOTED), text)
     if chance.random() < 0.6:
         text = misspelt(text, chance)
     if chance.random() < 0.3:
@@ -98,6 +100,13 @@ def same_meaning(row: Row, harmless: list[Row], names: list[str], chance: random
         first, second = chance.sample([varied, chance.choice(harmless)], 2)
         varied = replace(joined(first, second, chance), group=row.group)
     return varied
+
+
+def lone_sentences(row: Row, chance: random.Random) -> Iterator[Row]:
+    """Scoring reads a long text's sentences alone, and those of a plainly harmless one are too."""
+    sentences = re.split(r"(?<=[.!?]) ", row.text)
+    if len(row.text) > 140 and len(sentences) > 1:
+        yield from (replace(row, text=text) for text in chance.sample(sentences, 2))
 
 
 def denied(row: Row, chance: random.Random) -> Iterator[Row]:
