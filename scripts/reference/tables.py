@@ -33,6 +33,7 @@ def write_flat() -> None:
     table.assign(created_at=in_zone).to_parquet(FIXTURES / "zstd.parquet", compression="zstd")
 
     with pd.ExcelWriter(FIXTURES / "messages.xlsx") as workbook:
+        pd.DataFrame({"Informe": ["de 2024"]}).to_excel(workbook, sheet_name="Portada", index=False)
         table.astype({"id": str}).to_excel(workbook, sheet_name="Marzo", index=False)
         workbook.sheets["Marzo"]["I3"].data_type = "s"  # Text, though it starts as a formula does.
         rounded = pd.DataFrame({"user_id": [11, 9.06e17], "text": ["uno", "dos"]})

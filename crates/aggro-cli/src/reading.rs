@@ -36,6 +36,9 @@ pub struct DataOptions {
     /// The column that holds the time of a message
     #[arg(long, global = true, value_name = "NAME")]
     time_column: Option<String>,
+    /// How times are written, such as '%d/%m/%Y %H:%M', where they could have two meanings
+    #[arg(long, global = true, value_name = "STRFTIME")]
+    time_format: Option<String>,
     /// The column that holds the author whom a message answers
     #[arg(long, global = true, value_name = "NAME")]
     reply_column: Option<String>,
@@ -45,7 +48,7 @@ pub struct DataOptions {
     /// The dotted path to the list of records inside a JSON object, such as result.rows
     #[arg(long, global = true, value_name = "PATH")]
     records_key: Option<String>,
-    /// The sheet of an xlsx workbook [default: the first]
+    /// The sheet of an xlsx workbook [default: the first with a text column]
     #[arg(long, global = true, value_name = "NAME")]
     sheet: Option<String>,
     /// Go on past rows that cannot be read, naming and counting them
@@ -77,6 +80,7 @@ impl DataOptions {
         options.author_column = self.author_column.clone();
         options.id_column = self.id_column.clone();
         options.time_column = self.time_column.clone();
+        options.time_format = self.time_format.clone();
         options.reply_column = self.reply_column.clone();
         options.repost_column = self.repost_column.clone();
         options.records_key = self.records_key.clone();

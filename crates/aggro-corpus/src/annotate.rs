@@ -9,7 +9,7 @@ use crate::corpus::pick;
 use crate::error::{SHOWN, list, quote};
 use crate::labels::LabelCheck;
 use crate::notices::Notices;
-use crate::rows::{Choice, Columns, Row};
+use crate::rows::{Brief, Choice, Columns, Row};
 use crate::{Annotations, Category, Error, MAX_CATEGORIES, Result};
 
 /// A label column that nobody named holds ids, not classes, if it has more values than this.
@@ -17,7 +17,7 @@ const MOST_GUESSED_CLASSES: usize = 50;
 
 /// The rows of one file, with their labels as they were written.
 pub(crate) struct Sheet<'a> {
-    pub(crate) rows: Vec<Row>,
+    pub(crate) rows: Vec<Row<Brief>>,
     pub(crate) columns: Columns,
     pub(crate) path: &'a Path,
     /// The label file, if there is one, and each row's line in it.
@@ -171,7 +171,7 @@ impl Sheet<'_> {
         Ok(Category { name, shares })
     }
 
-    fn share(&self, row: &Row, place: usize) -> Result<Option<f32>> {
+    fn share(&self, row: &Row<Brief>, place: usize) -> Result<Option<f32>> {
         parse_share(&row.shares[place]).ok_or_else(|| {
             let name = quote(&self.columns.names[self.columns.shares[place]]);
             let problem = format!(
@@ -232,7 +232,7 @@ impl Sheet<'_> {
         if self.columns.shares.is_empty() || shares.iter().all(|share| share.fract() == 0.0) {
             return Vec::new();
         }
-        let round = |(row, share): (&mut Row, f32)| {
+        let round = |(row, share): (&mut Row<Brief>, f32)| {
             row.label = u8::from(share >= 0.5).to_string();
             share.max(1.0 - share)
         };
@@ -259,8 +259,8 @@ impl Sheet<'_> {
 
 impl Annotations {
     /// The groups and the weights, where they have a column.
-    pub(crate) fn of_rows(rows: &[Row], columns: &Columns) -> Self {
-        let group = |row: &Row| Some(row.group.clone()).filter(|group| !group.is_empty());
+    pub(crate) fn of_rows(rows: &[Row<Brief>], columns: &Columns) -> Self {
+        let group = |row: &Row<Brief>| Some(row.group.clone()).filter(|group| !group.is_empty());
         Self {
             groups: match columns.group {
                 Some(_) => rows.iter().map(group).collect(),

@@ -1,36 +1,43 @@
 //! Gathers the rows of a table into feeds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::mem;
 use std::path::Path;
 
 use crate::error::{SHOWN, list, quote};
 use crate::labels::fold;
-use crate::rows::Row;
-use crate::{Error, Feed, Message, Result};
+use crate::rows::{Brief, Row};
+use crate::{Error, Feed, Result};
 
 /// Each author's feed, with a row for its label, group and weight, in the order of their first rows.
 pub(crate) fn group_by_author(
-    rows: impl Iterator<Item = Result<Row>>,
+    rows: impl Iterator<Item = Result<Row<Brief>>>,
     path: &Path,
-) -> Result<Vec<(Feed, Row)>> {
-    let mut feeds: Vec<(Feed, Row)> = Vec::new();
-    let (mut places, mut labels) = (HashMap::new(), HashSet::new());
+) -> Result<Vec<(Feed, Row<Brief>)>> {
+    let mut feeds: Vec<(Feed, Row<Brief>)> = Vec::new();
+    let mut by_id = HashMap::new();
+    // With whether an id has claimed the label.
+    let mut by_label: HashMap<String, (usize, bool)> = HashMap::new();
     for row in rows {
         let mut row = row?;
-        let Message { author, text, .. } = mem::take(&mut row.message);
+        let Brief { author, text, .. } = mem::take(&mut row.message);
         let author = author.unwrap_or_default();
-        // An account may change its name, and two may share one.
-        let key = author.id.as_deref().unwrap_or(author.label());
-        let place = places.get(key).copied().unwrap_or_else(|| {
-            let is_free = labels.insert(author.label().to_owned());
-            feeds.push((
-                Feed::new(if is_free { author.label() } else { key }, [""; 0]),
-                row.clone(),
-            ));
-            places.insert(key.to_owned(), feeds.len() - 1);
-            feeds.len() - 1
-        });
+        // An account may change its name, two may share one, and a row may lack the id.
+        let place = match author.id.as_ref().and_then(|id| by_id.get(id)) {
+            Some(&place) => place,
+            None => {
+                let (label, new) = (author.label(), feeds.len());
+                let (named, is_claimed) = by_label.entry(label.to_owned()).or_insert((new, false));
+                let namesake = author.id.as_deref().filter(|_| *is_claimed);
+                let place = namesake.map_or(*named, |_| new);
+                if place == new {
+                    feeds.push((Feed::new(namesake.unwrap_or(label), [""; 0]), row.clone()));
+                }
+                *is_claimed |= author.id.is_some();
+                by_id.extend(author.id.map(|id| (id, place)));
+                place
+            }
+        };
         let (feed, first) = &mut feeds[place];
         if first.group.is_empty() && !row.group.is_empty() {
             (first.group, first.line) = (row.group.clone(), row.line);
@@ -49,7 +56,7 @@ pub(crate) fn group_by_author(
     Ok(feeds)
 }
 
-fn disagreement(row: &Row, first: &Row) -> Option<(&'static str, String, String)> {
+fn disagreement(row: &Row<Brief>, first: &Row<Brief>) -> Option<(&'static str, String, String)> {
     if row.label != first.label {
         return Some(("label", quote(&row.label), quote(&first.label)));
     }
@@ -61,7 +68,7 @@ fn disagreement(row: &Row, first: &Row) -> Option<(&'static str, String, String)
 }
 
 /// Ids may be case-sensitive, so authors who look alike stay apart; but the user should know.
-pub(crate) fn look_alike_notice(feeds: &[(Feed, Row)], path: &Path) -> Option<String> {
+pub(crate) fn look_alike_notice(feeds: &[(Feed, Row<Brief>)], path: &Path) -> Option<String> {
     let mut spellings = HashMap::new();
     let pairs: Vec<&String> = feeds
         .iter()

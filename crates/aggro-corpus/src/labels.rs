@@ -65,7 +65,10 @@ impl LabelCheck {
 /// A label or an author without the differences that cannot be seen: edge spaces, and accents
 /// that some systems store apart from their letters.
 pub(crate) fn tidy(name: &str) -> String {
-    name.trim().nfc().collect()
+    match name.trim() {
+        name if name.is_ascii() => name.to_owned(),
+        name => name.nfc().collect(),
+    }
 }
 
 /// What two spellings share if they are probably meant as one: `Yes` and `yes.`, `1` and `1.0`.

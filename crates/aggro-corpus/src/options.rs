@@ -10,7 +10,7 @@ use crate::{Encoding, Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// A tweet a line, taken as it stands.
+    /// A tweet a line, whatever it holds.
     Text,
     /// A table with a header, whose separator is found from that.
     Table,
@@ -79,6 +79,9 @@ pub struct ReadOptions {
     pub id_column: Option<String>,
     /// The column that holds the [`Time`](crate::Time) of a message.
     pub time_column: Option<String>,
+    /// How the times are written, in strftime's terms, such as `%d/%m/%Y %H:%M`. It is needed for
+    /// those that could have two meanings.
+    pub time_format: Option<String>,
     /// The column that holds the author whom a message answers.
     pub reply_column: Option<String>,
     /// The column that says whether a message is a repost.
@@ -105,7 +108,7 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// The dotted path to the list of records inside a JSON object, such as `result.rows`.
     pub records_key: Option<String>,
-    /// The sheet of an xlsx workbook. The default is the first that is not hidden.
+    /// The sheet of an xlsx workbook. The default is the first visible one with a text column.
     pub sheet: Option<String>,
     /// Whether a row that cannot be read is left out, with a notice, in place of an error.
     pub skip_bad_rows: bool,
@@ -135,6 +138,7 @@ impl ReadOptions {
         author_column: impl Into<String>,
         id_column: impl Into<String>,
         time_column: impl Into<String>,
+        time_format: impl Into<String>,
         reply_column: impl Into<String>,
         repost_column: impl Into<String>,
         records_key: impl Into<String>,

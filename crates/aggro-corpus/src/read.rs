@@ -7,7 +7,7 @@ use crate::categories::are_lists;
 use crate::error::{SHOWN, list};
 use crate::group::{group_by_author, look_alike_notice};
 use crate::input::Input;
-use crate::rows::{Needs, Row, Rows};
+use crate::rows::{Brief, Needs, Row, Rows};
 use crate::{Annotations, Corpus, Error, Feeds, Line, Lines, ReadOptions, Result, Tweets, pan};
 
 impl ReadOptions {
@@ -124,7 +124,10 @@ impl ReadOptions {
         };
         let mut source = Rows::new(input, self, needs)?;
         let mut sheet = Sheet {
-            rows: source.by_ref().collect::<Result<_>>()?,
+            rows: source
+                .by_ref()
+                .map(|row| row.map(Row::brief))
+                .collect::<Result<_>>()?,
             columns: source.columns().cloned().unwrap_or_default(),
             path,
             label_file: None,
@@ -183,6 +186,6 @@ fn join_label_file<'a>(
     Ok(())
 }
 
-fn is_blank(row: &Row) -> bool {
+fn is_blank(row: &Row<Brief>) -> bool {
     row.message.text.trim().is_empty()
 }

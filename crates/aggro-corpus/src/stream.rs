@@ -7,7 +7,7 @@ use std::vec;
 use crate::group::{group_by_author, look_alike_notice};
 use crate::input::Input;
 use crate::notices::Notices;
-use crate::rows::{Authors, Needs, Row, Rows, repost_prefix};
+use crate::rows::{Authors, Brief, Needs, Row, Rows, repost_prefix};
 use crate::{Account, Error, Feed, Message, ReadOptions, Record, Result, pan};
 
 /// One [`Message`] for each of a source's, empty ones too, in order, up to the first error.
@@ -30,7 +30,7 @@ enum Source {
 #[derive(Debug)]
 pub struct Records {
     messages: Messages,
-    grouped: Option<vec::IntoIter<(Feed, Row)>>,
+    grouped: Option<vec::IntoIter<(Feed, Row<Brief>)>>,
 }
 
 impl ReadOptions {
@@ -158,7 +158,7 @@ impl Messages {
         if let Source::Rows(rows) = &mut self.0 {
             rows.require(Authors::Required)?;
             let path = rows.path.clone();
-            let feeds = group_by_author(rows.by_ref(), &path)?;
+            let feeds = group_by_author(rows.by_ref().map(|row| row.map(Row::brief)), &path)?;
             rows.notices.finish(&path);
             if let Some(notice) = look_alike_notice(&feeds, &path) {
                 rows.notices.push(notice);

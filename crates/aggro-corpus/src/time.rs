@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, SecondsFormat, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, Utc};
 use serde::{Serialize, Serializer};
 
 use crate::error::quote;
@@ -14,9 +14,19 @@ const END: i64 = 253_402_300_800;
 /// Smaller numbers, before March 1973, are likelier years, compact dates or a spreadsheet's days.
 const LEAST_UNIX_TIME: f64 = 1e8;
 
+/// The ways to write a date that have one meaning.
+const DATES: [&str; 6] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%d %B %Y",
+    "%d-%B-%Y",
+    "%B %d, %Y",
+];
+
 /// An instant, to the second. It prints as RFC 3339 in UTC.
 ///
-/// It is parsed from RFC 3339 and its looser ISO 8601 forms, RFC 2822, X's form, and Unix time in
+/// It is parsed from RFC 3339 and its looser ISO 8601 forms, RFC 2822, X's form, dates with an English month, and Unix time in
 /// seconds or finer. With no zone, it is in UTC. `01/02/2024` is refused, as it has two meanings.
 ///
 /// ```
@@ -48,27 +58,36 @@ impl Time {
             let seconds = scaled.find(|seconds| is_whole && *seconds < 1e10)?;
             return Self::from_unix_seconds(seconds as i64).filter(|_| seconds >= LEAST_UNIX_TIME);
         }
-        let seconds = if text.starts_with(char::is_alphabetic) {
-            DateTime::parse_from_str(text, "%a %b %d %T %z %Y")
-                .or_else(|_| DateTime::parse_from_rfc2822(text))
-                .ok()?
-                .timestamp()
-        } else if let Ok(time) = text.parse::<DateTime<Utc>>() {
-            time.timestamp()
-        } else {
-            // With the year first, the order is certain.
-            text.get(..4)?.parse::<u16>().ok()?;
-            let text = text.replace('/', "-").replacen('T', " ", 1);
-            let text = text.trim_end_matches('Z');
-            let (date, forms) = (NaiveDate::from_str(text), ["%F %T%.f", "%F %R"]);
-            (date.ok().map(NaiveDateTime::from))
-                .or_else(|| {
-                    (forms.iter()).find_map(|form| NaiveDateTime::parse_from_str(text, form).ok())
-                })?
-                .and_utc()
-                .timestamp()
+        let zoned = match text.starts_with(char::is_alphabetic) {
+            true => DateTime::parse_from_str(text, "%a %b %d %T %z %Y")
+                .or_else(|_| DateTime::parse_from_rfc2822(text)),
+            false => text.parse(),
         };
-        Self::from_unix_seconds(seconds)
+        if let Ok(time) = zoned {
+            return Self::from_unix_seconds(time.timestamp());
+        }
+        let (date, rest) = DATES.iter().find_map(|form| {
+            NaiveDate::parse_and_remainder(text, form)
+                .ok()
+                .filter(|(date, _)| date.year() >= 1970)
+        })?;
+        let clock = match rest
+            .trim_start_matches(['T', ',', ' '])
+            .trim_end_matches('Z')
+        {
+            "" => NaiveTime::MIN,
+            clock => clock.parse().ok()?,
+        };
+        Self::from_unix_seconds(date.and_time(clock).and_utc().timestamp())
+    }
+
+    /// Parses as a strftime `form` says, with or without a zone or a time of day.
+    pub(crate) fn parse_as(text: &str, form: &str) -> Option<Self> {
+        let text = text.trim();
+        let time = (DateTime::parse_from_str(text, form).map(|time| time.naive_utc()))
+            .or_else(|_| NaiveDateTime::parse_from_str(text, form))
+            .or_else(|_| NaiveDate::parse_from_str(text, form).map(NaiveDateTime::from));
+        Self::from_unix_seconds(time.ok()?.and_utc().timestamp())
     }
 }
 
@@ -78,7 +97,7 @@ impl FromStr for Time {
     fn from_str(text: &str) -> Result<Self> {
         Self::parse(text).ok_or_else(|| {
             Error::Argument(format!(
-                "{} is not a time with one meaning; write it as 2024-01-31 18:30:00",
+                "{} is not a time with one meaning; write it as 2024-01-31 18:30:00, or give the time format",
                 quote(text)
             ))
         })

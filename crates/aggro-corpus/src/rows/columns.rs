@@ -111,6 +111,7 @@ pub(crate) struct Columns {
     pub(crate) author: Option<usize>,
     pub(crate) id: Option<usize>,
     pub(super) time: Option<usize>,
+    pub(super) time_format: Option<String>,
     pub(super) reply: Option<usize>,
     pub(super) repost: Option<usize>,
     pub(super) kept: Vec<usize>,
@@ -161,6 +162,7 @@ impl Columns {
         columns.id = header.named("id", &options.id_column)?;
         if needs.details {
             columns.time = header.named("time", &options.time_column)?;
+            columns.time_format = options.time_format.clone();
             columns.reply = header.named("author answered", &options.reply_column)?;
             columns.repost = header.named("mark of a repost", &options.repost_column)?;
         }

@@ -22,8 +22,8 @@ pub use cells::MAX_COLUMNS;
 pub(crate) use columns::{Choice, Columns};
 use details::Detail;
 pub use json::{MAX_JSON_DEPTH, MAX_JSON_TABLE_BYTES};
+pub(crate) use row::{Brief, Row, repost_prefix};
 use row::{Cell, is_rounded, rounded_problem};
-pub(crate) use row::{Row, repost_prefix};
 use source::Source;
 
 use crate::input::Input;
@@ -167,7 +167,7 @@ impl Rows {
                 );
             }
         }
-        if self.authors == Authors::Required && message.author.is_none() && !row.is_from_platform {
+        if self.authors == Authors::Required && message.author.is_none() && !row.may_lack_author {
             return refuse("the author is empty; add one or remove the row");
         }
         message.reply_to_id.take_if(|id| is_rounded(id));

@@ -20,14 +20,14 @@ pub(super) enum Cell<'a> {
 
 /// One message. The parts that were not asked for are empty.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Row {
+pub(crate) struct Row<M = Message> {
     /// The line on which it starts.
     pub(crate) line: usize,
     /// Its place among the rows, from 1. Skipped ones count.
     pub(crate) place: usize,
-    pub(crate) message: Message,
-    /// Whether it has a platform's layout, in which an author may have been deleted.
-    pub(crate) is_from_platform: bool,
+    pub(crate) message: M,
+    /// Whether a missing author is the platform's doing, and no fault of the row.
+    pub(crate) may_lack_author: bool,
     pub(crate) label: String,
     /// The cell of each category that has a column.
     pub(crate) shares: Vec<String>,
@@ -37,7 +37,33 @@ pub(crate) struct Row {
     pub(crate) weight: Option<f32>,
 }
 
+/// What is kept of each message when all are held in memory.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Brief {
+    pub(crate) id: String,
+    pub(crate) text: String,
+    pub(crate) author: Option<Box<Account>>,
+}
+
 impl Row {
+    pub(crate) fn brief(self) -> Row<Brief> {
+        let Message {
+            id, text, author, ..
+        } = self.message;
+        let author = author.map(Box::new);
+        Row {
+            line: self.line,
+            place: self.place,
+            message: Brief { id, text, author },
+            may_lack_author: self.may_lack_author,
+            label: self.label,
+            shares: self.shares,
+            list: self.list,
+            group: self.group,
+            weight: self.weight,
+        }
+    }
+
     /// Named columns replace what a platform's `layout` gave, and usual ones fill its gaps.
     pub(super) fn new<'a>(
         line: usize,
@@ -63,12 +89,18 @@ impl Row {
         if columns.reads_details {
             cells.add_details(&mut message, |time| {
                 notices.tally(
-                    "times left out, as their form is unknown or ambiguous",
+                    "times left out, as their format is unknown or ambiguous",
                     line,
                     time,
                 );
             })?;
         }
+        // Reddit's name for everyone who has left.
+        let has_left = columns.reads_details
+            && (message
+                .author
+                .take_if(|author| author.label() == "[deleted]"))
+            .is_some();
         let group = tidy(&cells.named(columns.group)?.unwrap_or_default());
         if is_rounded(&group) {
             return Err(rounded_problem("group", &group));
@@ -77,7 +109,7 @@ impl Row {
             line,
             place: 0,
             message,
-            is_from_platform,
+            may_lack_author: is_from_platform || has_left,
             label: cells.named(columns.label)?.unwrap_or_default(),
             list: cells.named(columns.list)?.unwrap_or_default(),
             group,
@@ -179,19 +211,20 @@ impl<'a, F: Fn(usize) -> Cell<'a>> Cells<'_, F> {
         if columns.author.is_none() && message.author.is_none() {
             message.author = account(Detail::AuthorId, Detail::AuthorName);
         }
-        // Reddit's name for everyone who has left.
-        message
-            .author
-            .take_if(|author| author.label() == "[deleted]");
 
-        if let Some(time) = self.named(columns.time)? {
-            let time = (!is_absent(&time)).then(|| time.parse::<Time>());
-            message.time = time.transpose().map_err(|error| error.to_string())?;
-        } else if message.time.is_none() {
-            let time = self.usual(Detail::Time);
-            message.time = Time::parse(&time);
-            if message.time.is_none() && !time.is_empty() {
-                unreadable_time(&time);
+        if columns.time.is_some() || message.time.is_none() {
+            let time = self
+                .named(columns.time)?
+                .unwrap_or_else(|| self.usual(Detail::Time));
+            let as_stated =
+                (columns.time_format.as_ref()).and_then(|form| Time::parse_as(&time, form));
+            message.time = None;
+            if !is_absent(&time) {
+                match as_stated.map_or_else(|| time.parse(), Ok) {
+                    Ok(time) => message.time = Some(time),
+                    Err(error) if columns.time.is_some() => return Err(error.to_string()),
+                    Err(_) => unreadable_time(&time),
+                }
             }
         }
 

@@ -46,10 +46,11 @@ pub(super) fn format(head: &str, path: &Path, options: &ReadOptions) -> Result<O
 /// Refuses an early line of supposed plain text that shows the source to be something else.
 pub(super) fn check_plain(line: &Line, path: &Path, options: &ReadOptions) -> Result<()> {
     let text = line.text.trim();
-    let names_two_roles = |&separator: &u8| {
+    let is_header = |&separator: &u8| {
         names(text, separator).is_some_and(|names| {
             names.iter().any(|name| is_text_name(name, options))
-                && names.iter().any(|name| is_other_name(name, options))
+                && (are_identifiers(&names)
+                    || names.iter().any(|name| is_other_name(name, options)))
         })
     };
     let what = if starts_json(text) {
@@ -58,7 +59,7 @@ pub(super) fn check_plain(line: &Line, path: &Path, options: &ReadOptions) -> Re
         return Ok(());
     } else if fasttext::has_label(text) {
         "fastText's format"
-    } else if SEPARATORS.iter().any(names_two_roles) {
+    } else if SEPARATORS.iter().any(is_header) {
         "a table's header"
     } else {
         return Ok(());
@@ -107,6 +108,10 @@ fn is_table(lines: &[&str], separator: u8, options: &ReadOptions) -> bool {
     names(lines[0], separator).is_some_and(|names| {
         let is_known = |name: &&String| is_text_name(name, options) || is_other_name(name, options);
         names.iter().filter(is_known).count() > usize::from(!is_unspaced(&lines[0]))
+            || are_identifiers(&names)
+                && rows
+                    .first()
+                    .is_some_and(|row| is_row(row) || row.contains('"'))
     })
 }
 
@@ -117,6 +122,12 @@ fn names(line: &str, separator: u8) -> Option<Vec<String>> {
         .then(|| Splitter::new(separator))?;
     splitter.start(line);
     Some(splitter.cells()).filter(|cells| cells.len() > 1)
+}
+
+fn are_identifiers(names: &[String]) -> bool {
+    let is_in_identifier = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.');
+    (names.iter())
+        .all(|name| name.starts_with(char::is_alphabetic) && name.chars().all(is_in_identifier))
 }
 
 /// `¡Mensaje!` is a message.

@@ -110,7 +110,8 @@ impl Table {
         if is_valid && is_tsv && width == 1 && !further.is_empty() && !cells[0].contains('"') {
             if self.is_separator_unknown {
                 return refuse(
-                    "the quotation marks from here may hold one text or several; name the format, csv or tsv",
+                    "the quotation marks from here may hold one text or several; name the \
+                     format, csv or tsv",
                 );
             }
             let what = "quotations over several lines that are read as a row a line, as in TSV";
@@ -157,6 +158,11 @@ impl Table {
                 .get(column)
                 .map_or(Cell::Missing, |cell: &String| Cell::Plain(cell.into()))
         };
-        Row::new(line, None, columns, cell, notices)
+        let row = Row::new(line, None, columns, cell, notices)?;
+        // Among other cells, this may be a row of totals or units.
+        if width > 1 && columns.reads_details && row.message.text.is_empty() {
+            notices.tally("rows with no text", line, "");
+        }
+        Ok(row)
     }
 }

@@ -8,6 +8,8 @@ use std::path::Path;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
+use super::columns::is_text_name;
+use super::header::SEARCHED_LINES;
 use crate::error::{SHOWN, list, quote};
 use crate::input::{Input, ZIP_ARCHIVE, expansion_limit, expansion_problem};
 use crate::notices::Notices;
@@ -67,8 +69,12 @@ fn read_sheet(
         .map(|sheet| sheet.name.clone())
         .collect();
     let (wanted, all) = (options.sheet.as_ref(), list(&names, 2 * SHOWN));
-    let name = (names.iter())
-        .find(|name| wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase()))
+    let mut fits = |name: &&String| match wanted {
+        Some(wanted) => wanted.to_lowercase() == name.to_lowercase(),
+        None => names_text(&mut workbook, name, options).unwrap_or(false),
+    };
+    let name = (names.iter().find(&mut fits))
+        .or(names.first().filter(|_| wanted.is_none()))
         .ok_or_else(|| format!("there is no such sheet; the sheets are {all}"))?;
     if wanted.is_none() && names.len() > 1 {
         let (path, name) = (path.display(), quote(name));
@@ -109,6 +115,24 @@ fn read_sheet(
         line.text += &padding;
     }
     Ok(lines)
+}
+
+/// Whether the top of a sheet has the name of the text column, as a cover sheet has not.
+fn names_text(
+    workbook: &mut Xlsx<BufReader<File>>,
+    sheet: &str,
+    options: &ReadOptions,
+) -> Result<bool, Problem> {
+    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+    while let Some(cell) = cells
+        .next_cell()?
+        .filter(|cell| (cell.get_position().0 as usize) < SEARCHED_LINES)
+    {
+        if is_text_name(&text_of(cell.get_value()), options) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn text_of(cell: &DataRef<'_>) -> String {

@@ -38,6 +38,7 @@ fn a_pipe_gives_what_the_named_file_gives_or_an_error() {
             false,
         ),
         ("a.csv", "Informe de marzo\nid,text\n7,hola\n", false),
+        ("a.csv", "Informe\ntext,toxic\nhola,0\n", false),
         ("a.csv", "id,frase\n7,hola\n", false),
         ("a.csv", "text\n\"dos\nlíneas\"\n", false),
         ("a.xml", "<?xml version=\"1.0\"?>\n<author/>", false),
@@ -53,7 +54,11 @@ fn a_pipe_gives_what_the_named_file_gives_or_an_error() {
         let slow = slow.and_then(Iterator::collect::<Result<Vec<_>>>).ok();
         assert!(slow.is_none() || slow == named, "{source}");
     }
-    for table in ["n,frase\n7,hola\n8,adiós\n", "7\thola\n8\tadiós\n9\tya\n"] {
+    for table in [
+        "frase,tema\n\"dos\nlíneas\",x\n",
+        "n,frase\n7,hola\n8,adiós\n",
+        "7\thola\n8\tadiós\n9\tya\n",
+    ] {
         assert_error(messages("input", table), &["name the format as text"]);
     }
 }
@@ -249,7 +254,7 @@ mod from_pandas {
         let workbook = fixture("messages.xlsx");
         let (_, notices) = read_messages(&ReadOptions::new(), "a.xlsx", &workbook).unwrap();
         assert!(
-            notices.contains("the sheets are \"Marzo\", \"Abril\""),
+            notices.contains("the sheets are \"Portada\", \"Marzo\", \"Abril\""),
             "{notices}"
         );
         let options = ReadOptions::new().sheet("abril").author_column("user_id");

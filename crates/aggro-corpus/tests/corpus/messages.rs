@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::sync::mpsc;
 
-use aggro_corpus::{Feeds, ReadOptions, Time};
+use aggro_corpus::{Feed, Feeds, ReadOptions, Record, Time};
 
 use crate::{Folder, assert_error, brief, described, messages, pairs, read_messages};
 
@@ -62,6 +62,10 @@ fn times_are_read_in_every_form_with_one_meaning() {
         "2024/03/05 18:30",
         "Tue Mar 05 18:30:00 +0000 2024",
         "Tue, 05 Mar 2024 18:30:00 GMT",
+        "5 March 2024 18:30",
+        "05-Mar-2024 18:30:00",
+        "Mar 5, 2024, 18:30",
+        "05.03.2024 18:30",
         "1709663400.5",
         "1709663400000",
         "1709663400000000000",
@@ -75,6 +79,7 @@ fn times_are_read_in_every_form_with_one_meaning() {
     for form in [
         "05/03/2024",
         "05-03-24",
+        "05/03/24",
         "20240305",
         "20240305183000",
         "45356.77",
@@ -85,6 +90,22 @@ fn times_are_read_in_every_form_with_one_meaning() {
     ] {
         assert_error(form.parse::<Time>(), &[form]);
     }
+}
+
+#[test]
+fn a_stated_format_settles_a_time_with_two_meanings() {
+    let options = ReadOptions::new().time_format("%d/%m/%Y %H:%M");
+    let (found, notices) = read_messages(
+        &options,
+        "a.csv",
+        "fecha,text\n05/03/2024 18:30,a\n,\nTotal,\n",
+    )
+    .unwrap();
+    assert_eq!(described(&found)[0], "1||2024-03-05T18:30:00Z|||a");
+    assert!(
+        notices.contains("rows with no text: 1, the first on line 4"),
+        "{notices}"
+    );
 }
 
 #[test]
@@ -149,6 +170,25 @@ fn authors_whose_ids_were_rounded_never_merge() {
         .messages_from(named.as_bytes(), "a.csv")
         .unwrap();
     assert_eq!(source.into_feeds().unwrap().count(), 2);
+}
+
+#[test]
+fn feeds_follow_the_id_where_there_is_one() {
+    let table = "user_id,user,text\n,ana,a\n1,ana,b\n2,ana,c\n1,anita,d\n,ana,e\n,[deleted],f\n";
+    let source = ReadOptions::new()
+        .messages_from(table.as_bytes(), "a.csv")
+        .unwrap();
+    let expected = [
+        Feed::new("ana", ["a", "b", "d", "e"]),
+        Feed::new("2", ["c"]),
+    ];
+    assert!(
+        source
+            .into_feeds()
+            .unwrap()
+            .map(Result::unwrap)
+            .eq(expected.map(Record::Feed))
+    );
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Reads a message by a [platform's](super::platforms) layout.
 
+use std::sync::LazyLock;
+
+use super::node::Member;
 use super::platforms::LAYOUTS;
 use super::scope::Scope;
 use crate::markup::Markup;
@@ -60,8 +63,20 @@ pub(super) const NOTHING: Layout = Layout {
     finish: |_| {},
 };
 
+/// The keys at which the marks start. Looking for these first keeps plain records quick.
+static MARKED_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let marks = LAYOUTS.iter().flat_map(|layout| layout.marks);
+    marks
+        .filter_map(|mark| mark.trim_start_matches('[').split(['.', '[', '=']).next())
+        .collect()
+});
+
 impl Layout {
     pub(super) fn of(record: Scope<'_, '_>) -> Option<&'static Self> {
+        let is_marked = |(key, _): &Member<'_>| MARKED_KEYS.contains(&key.as_ref());
+        if record.outer.is_none() && !record.node.members().iter().any(is_marked) {
+            return None;
+        }
         let has_text = |paths: Paths| {
             paths
                 .iter()
