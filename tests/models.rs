@@ -12,7 +12,7 @@ use aggro_profile::{
 };
 
 /// The names that [`small_model`] takes.
-pub const KINDS: [&str; 11] = [
+pub const KINDS: [&str; 12] = [
     "ngram",
     "bigru",
     "characters",
@@ -21,6 +21,7 @@ pub const KINDS: [&str; 11] = [
     "ngram-categories",
     "subwords-categories",
     "adapter-categories",
+    "adapted",
     "handcrafted",
     "hierarchical",
     "best",
@@ -28,7 +29,7 @@ pub const KINDS: [&str; 11] = [
 
 /// Trains in a moment, with every optional resource that the kind can hold.
 ///
-/// The first eight of [`KINDS`] are detectors, and the others are profilers.
+/// The first nine of [`KINDS`] are detectors, and the others are profilers.
 pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
     let first: Vec<usize> = (0..80).collect();
     let tweets = Corpus::from(starter_tweets(&["mixed"])?.subset(&first));
@@ -92,6 +93,18 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
             .fold_text(true)
             .seed(seed)
             .fit(&Corpus::from(categorized(80))),
+        // Its last row is a correction.
+        "adapted" => {
+            let mut tweets = categorized(80);
+            tweets.append(
+                Tweets::unlabelled(include_str!("fixtures/probes.txt").lines().take(1))
+                    .with_category("insult", [0.0]),
+            )?;
+            BestConfig::new()
+                .start_from(small_model("bigru", seed)?)
+                .seed(seed)
+                .fit(&Corpus::from(tweets))
+        }
         "handcrafted" => {
             let treebank = Treebank::read(resources.join("english.conllu"))?;
             HandcraftedConfig::new()

@@ -1,4 +1,5 @@
-//! Linear text classifiers: n-gram and handcrafted features, χ² selection and a sparse SVM.
+//! Linear text classifiers: n-gram and handcrafted features, χ² selection, a sparse SVM, and the
+//! logistic regression that adapts another model.
 //!
 //! The n-gram profiler classifies single tweets or whole feeds into any number of classes:
 //!
@@ -47,7 +48,7 @@ pub use features::{Block, DenseBlock, SparseRow};
 pub use handcrafted::{
     Family, HandcraftedFeatures, HandcraftedModel, HandcraftedSettings, Resources, UnknownFamily,
 };
-pub use logistic::{Case, Features, Hyperplane, knob};
+pub use logistic::{Case, Features, Hyperplane};
 pub use ngrams::{Frequency, MAX_ORDER, NgramBlock, NgramShape, NgramTable, Sequences, Vocabulary};
 pub use profiler::{NgramGroup, NgramModel, NgramSettings, Unit};
 pub use selection::chi_squared;

@@ -1,8 +1,9 @@
-//! Measures adapting on mex-a3t-2020, by its five folds: the figures of docs/training.md.
+//! Measures adapting on mex-a3t-2020, by its five folds: the figures of docs/accuracy.md.
 //!
 //! `cargo run --release -p aggro-profile --example adapting -- MODEL CORPORA [SET…]`
 //!
-//! The sets are a number of rows, `queue`, `all`, `picked` and `offendes`.
+//! The sets are a number of rows, `queue`, `all`, `picked` and `offendes`. A last word `fine-tune`
+//! needs `--features cpu`.
 
 use std::path::Path;
 
@@ -20,11 +21,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("give a detector's file and the folder of the corpora".into());
     };
     let (start, corpora) = (Detector::load(model)?, Path::new(corpora));
+    let mut sets: Vec<&str> = sets.iter().map(String::as_str).collect();
+    let fine_tunes = sets.pop_if(|last| *last == "fine-tune").is_some();
+    let config = BestConfig::new()
+        .start_from(start.clone())
+        .fine_tune(fine_tunes);
     let mex = ReadOptions::new()
         .labels(corpora.join("mex-a3t-2020/mex20_train_labels.txt"))
         .read_tweets(corpora.join("mex-a3t-2020/mex20_train.txt"))?;
-    let mex = Trial::new(&start, &mex, &["1"], FOLDS)?;
-    let sets: Vec<&str> = sets.iter().map(String::as_str).collect();
+    let mex = Trial::new((&start, &config), &mex, &["1"], FOLDS)?;
     for &set in if sets.is_empty() { &SETS } else { &sets[..] } {
         match set {
             "all" => mex.run(set, 1, |rows| Ok(rows.to_vec()))?,
@@ -36,7 +41,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 let comments = ReadOptions::new()
                     .text_column("comment")
                     .read_tweets(corpora.join("offendes/training_set.tsv"))?;
-                let offendes = Trial::new(&start, &comments, &["OFP", "OFG"], 1)?;
+                let offendes = Trial::new((&start, &config), &comments, &["OFP", "OFG"], 1)?;
                 if set == "offendes" {
                     offendes.run(set, 1, |rows| Ok(rows.to_vec()))?;
                 } else {
@@ -58,6 +63,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 /// A corpus, with the starting model's verdicts on it.
 struct Trial<'a> {
     start: &'a Detector,
+    config: &'a BestConfig,
     tweets: Tweets,
     truth: Vec<bool>,
     flags: Vec<bool>,
@@ -68,7 +74,7 @@ struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// It scores the first `folds` of the five.
     fn new(
-        start: &'a Detector,
+        (start, config): (&'a Detector, &'a BestConfig),
         corpus: &Tweets,
         aggressive: &[&str],
         folds: usize,
@@ -89,6 +95,7 @@ impl<'a> Trial<'a> {
         let threats = kinds.filter(|(_, kind)| kind.starts_with("threat"));
         Ok(Self {
             start,
+            config,
             tweets: Tweets::new(
                 corpus
                     .texts()
@@ -142,10 +149,7 @@ impl<'a> Trial<'a> {
             for (fold, split) in (0..).zip(&self.splits) {
                 let (mut rows, seed) = (split.train.clone(), draw * FOLDS as u64 + fold);
                 rows.sort_by_key(|&row| xxh3_64_with_seed(&(row as u64).to_le_bytes(), seed));
-                let config = BestConfig::new()
-                    .start_from(self.start.clone())
-                    .fine_tune(aggro_linear::knob("FT", 0.0) > 0.0);
-                let detector = config.fit(&self.tweets.subset(&choose(&rows)?))?;
+                let detector = self.config.fit(&self.tweets.subset(&choose(&rows)?))?;
                 answers.extend(flags(&detector, self.tweets.subset(&split.test).texts()));
                 least_caught = least_caught.min(self.caught(&detector));
             }

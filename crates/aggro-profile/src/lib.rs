@@ -37,7 +37,7 @@
 //!
 //! | Builder | Model | Learns from | Training needs |
 //! |---|---|---|---|
-//! | [`BestConfig`] | The strongest recipe that needs only the data | tweets or feeds | |
+//! | [`BestConfig`] | The embedded detector adapted, or else the strongest recipe for the data | tweets or feeds | |
 //! | [`NgramConfig`] | A linear SVM on n-grams | tweets or feeds | |
 //! | [`HandcraftedConfig`] | A linear SVM on lexical, syntactic and lexicon features | tweets or feeds | |
 //! | [`BiGruConfig`] | A bidirectional GRU with author profiles | tweets | `cpu` |
@@ -101,8 +101,8 @@ pub use aggro_neural::Device;
 pub use aggro_progress::Progress;
 pub use error::{Cause, Error, ErrorKind, Result};
 pub use evaluation::{
-    AggressionScores, CategoryScores, Comparison, CrossValidation, Difference, Disagreement, Evaluation, FoldScores, Folds, Mistake,
-    PanScores, Report,
+    AggressionScores, CategoryScores, Comparison, CrossValidation, Difference, Disagreement,
+    Evaluation, FoldScores, Folds, Mistake, PanScores, Report,
 };
 pub use explanation::Span;
 pub use kinds::{

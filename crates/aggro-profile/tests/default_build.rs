@@ -46,7 +46,12 @@ fn networks_answer_as_in_the_build_that_trained_them() {
 #[test]
 fn best_trains_what_it_trains_in_any_build() {
     assert_eq!(
-        BestConfig::new().from_scratch().fit(&tweets()).unwrap().as_model().kind(),
+        BestConfig::new()
+            .from_scratch()
+            .fit(&tweets())
+            .unwrap()
+            .as_model()
+            .kind(),
         Kind::Ngram
     );
 }

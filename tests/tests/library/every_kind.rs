@@ -12,13 +12,14 @@ use proptest::test_runner::RngSeed;
 use rayon::ThreadPoolBuilder;
 
 /// A detector of each kind that can be one.
-static DETECTORS: LazyLock<[Detector; 6]> = LazyLock::new(|| {
+static DETECTORS: LazyLock<[Detector; 7]> = LazyLock::new(|| {
     let tweets = starter_tweets(&["mixed"]).unwrap();
     let hierarchical = HierarchicalConfig::new().settings(|settings| settings.folds = 2);
     [
         Detector::spanish(),
         small_model("bert", 0).unwrap().try_into().unwrap(),
         small_model("blend", 0).unwrap().try_into().unwrap(),
+        small_model("adapted", 0).unwrap().try_into().unwrap(),
         BiGruConfig::new().epochs(2).fit(&tweets).unwrap(),
         HandcraftedConfig::new().fit(&tweets).unwrap(),
         hierarchical.epochs(2).fit(&tweets).unwrap(),

@@ -1,5 +1,6 @@
 //! The `aggro` command, run as a user runs it.
 
+mod adapting;
 mod categories;
 mod download;
 mod errors;

@@ -267,3 +267,26 @@ fn groups_and_weights_are_read_for_tweets_and_feeds() {
         assert_error(by("town").read_tweets(path), &["line 4", "weight"]);
     }
 }
+
+#[test]
+fn appended_tweets_keep_what_each_side_knows() {
+    let mut tweets =
+        Tweets::new([("a", "Offensive"), ("b", "ok")]).with_category("threat", [1.0, 0.0]);
+    let more = Tweets::new([("c", "0"), ("d", "1")]).with_category("hate", [0.0, 1.0]);
+    tweets.append(more.with_weights([2.0, 3.0])).unwrap();
+    tweets
+        .append(Tweets::new([("e", "offensive")]).with_category("Threat", [1.0]))
+        .unwrap();
+    assert_eq!(
+        tweets.labels(),
+        ["Offensive", "ok", "ok", "Offensive", "Offensive"]
+    );
+    assert_eq!(shown(&tweets), ["threat:1 0 ? ? 1", "hate:? ? 0 1 ?"]);
+    assert_eq!(tweets.annotations().weights, [1.0, 1.0, 2.0, 3.0, 1.0]);
+
+    let unlabelled = Tweets::unlabelled(["f"]).with_category("hate", [1.0]);
+    assert_error(tweets.append(unlabelled), &["only categories"]);
+    let mut bits = Tweets::new([("a", "1"), ("b", "0")]);
+    assert_error(bits.append(Tweets::new([("c", "spam")])), &["same labels"]);
+    assert_eq!((tweets.len(), bits.len(), bits.labels().len()), (5, 2, 2));
+}

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use crate::Sequences;
 use crate::ngrams::key;
 
-pub use solver::{Case, knob};
+pub use solver::Case;
 
 /// The lowest bit of an n-gram's hash tells words from characters.
 const OF_WORDS: u32 = 1;
@@ -24,7 +24,7 @@ thread_local! {
 /// What a [`Hyperplane`] reads of one text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features {
-    /// Another model's scores, then its state.
+    /// Another model's log-odds, their probabilities, and its state.
     dense: Box<[f32]>,
     /// The distinct hashes, ascending. Files keep them, so how they are made must never change.
     ngrams: Box<[u32]>,

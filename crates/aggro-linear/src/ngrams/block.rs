@@ -16,6 +16,11 @@ const LEAST_SCALE: f32 = 0.15;
 /// The column of an n-gram that is not kept.
 const DROPPED: u32 = u32::MAX;
 
+/// The scale of an n-gram, which grows with how unevenly it falls on the classes.
+pub(crate) fn contrast_scale(chi_squared: f32, mass: f32) -> f32 {
+    LEAST_SCALE + (chi_squared / (mass + MASS_SMOOTHING)).sqrt()
+}
+
 /// The n-grams of one order in a training set, with the best by χ² chosen for each view.
 ///
 /// A kept n-gram's value is its [`Frequency`](crate::Frequency) in the document, times a scale
@@ -150,10 +155,7 @@ impl NgramBlock {
         }
         strongest_among(candidates, &chi_squared, self.shape.keep)
             .into_iter()
-            .map(|ngram| {
-                let contrast = (chi_squared[ngram] / (mass[ngram] + MASS_SMOOTHING)).sqrt();
-                (ngram, LEAST_SCALE + contrast)
-            })
+            .map(|ngram| (ngram, contrast_scale(chi_squared[ngram], mass[ngram])))
             .collect()
     }
 

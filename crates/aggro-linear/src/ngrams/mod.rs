@@ -10,6 +10,7 @@ mod table;
 mod vocabulary;
 
 pub use block::NgramBlock;
+pub(crate) use block::contrast_scale;
 pub use sequences::Sequences;
 pub(crate) use sequences::key;
 pub use table::NgramTable;

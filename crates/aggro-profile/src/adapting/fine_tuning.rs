@@ -1,17 +1,18 @@
 //! Trains the starting model's networks on, before heads are fitted to them.
 
 use aggro_learn::{Context, Examples, Folds, Scores, argmax, logit};
-use aggro_linear::knob;
 use aggro_neural::Device;
 use aggro_text::Document;
 
 use super::frozen::{Frozen, Row};
 use crate::kinds::{Base, Planes};
+use crate::model::{columns, parts};
 use crate::training::{Dataset, Job, partial_targets};
 use crate::{Error, Model, Result};
 
 /// Each costs a training.
 const FOLDS: usize = 3;
+const ANCHOR_WEIGHT: f32 = 0.5;
 
 pub(super) struct FineTuning<'a> {
     pub start: &'a Model,
@@ -25,7 +26,7 @@ pub(super) struct FineTuning<'a> {
 impl FineTuning<'_> {
     /// The examples as fine-tuned networks read them: each by one that did not learn from it, and
     /// then all by the one to keep. `shares` are their shares of aggression.
-    pub fn run(&self, shares: &[f32]) -> Result<[Frozen; 2]> {
+    pub fn run(&self, shares: &[Option<f32>]) -> Result<[Frozen; 2]> {
         let Frozen {
             base,
             rows,
@@ -34,18 +35,15 @@ impl FineTuning<'_> {
         let documents: Vec<_> = (rows.iter().chain(anchors.iter()))
             .map(|row| Document::Tweet(&row.text))
             .collect();
-        let examples = self.examples(documents.clone(), shares)?;
-        let count = knob("FOLDS", FOLDS as f32) as usize;
-        let folds = Folds::new(self.dataset.examples.targets(), count, self.context.seed)?;
+        let (examples, origins) = self.examples(shares)?;
+        let folds = Folds::new(self.dataset.examples.targets(), FOLDS, self.context.seed)?;
         let tune = |view: usize| -> Result<Base> {
-            let kept: Vec<usize> = folds
-                .training(view)
-                .chain(rows.len()..documents.len())
-                .collect();
+            let is_kept = |&place: &usize| folds.fold_of().get(origins[place]) != Some(&view);
+            let kept: Vec<usize> = (0..origins.len()).filter(is_kept).collect();
             let progress = self
                 .context
                 .progress
-                .within_one_of("fine-tuning", view, count + 1);
+                .within_one_of("fine-tuning", view, FOLDS + 1);
             let job = Job {
                 examples: &examples.subset(&kept),
                 context: self.context.with_progress(progress),
@@ -65,9 +63,9 @@ impl FineTuning<'_> {
             })
         };
         let (progress, (own, anchors)) = (&self.context.progress, documents.split_at(rows.len()));
-        let kept = Frozen::read(tune(count)?, [own, anchors], progress)?;
+        let kept = Frozen::read(tune(FOLDS)?, [own, anchors], progress)?;
         let mut held_out = kept.clone();
-        for fold in 0..count {
+        for fold in 0..FOLDS {
             let texts: Vec<_> = folds.held_out(fold).map(|example| own[example]).collect();
             for (example, row) in
                 folds
@@ -80,8 +78,9 @@ impl FineTuning<'_> {
         Ok([held_out, kept])
     }
 
-    /// In the outputs of the networks, which keep their own answers where the user gave none.
-    fn examples<'a>(&self, documents: Vec<Document<'a>>, shares: &[f32]) -> Result<Examples<'a>> {
+    /// In the outputs of the networks, which keep their own answers where the user gave none; and
+    /// the row that each comes from, counting on through the anchors.
+    fn examples(&self, shares: &[Option<f32>]) -> Result<(Examples<'_>, Vec<usize>)> {
         let (
             Frozen {
                 base,
@@ -91,41 +90,66 @@ impl FineTuning<'_> {
             given,
         ) = (self.frozen, self.dataset.examples.targets());
         let (planes, outputs) = (Planes::of(base), base.head.outputs());
-        let answers = rows
-            .iter()
-            .chain(anchors.iter())
-            .enumerate()
-            .map(|(place, row)| {
-                let whole = &row.features[0];
-                let mut answer = match shares.get(place) {
-                    Some(&share) => planes.scores_at(logit(share), whole),
-                    None => planes.scores(whole),
+        let categories = planes.aggressive[base.head.aggressive_classes().len()..].to_vec();
+        let overruled = Planes {
+            overruled: categories,
+            ..planes.clone()
+        };
+        let mean_weight = given.weights().iter().sum::<f32>() / given.len() as f32;
+        let (mut documents, mut origins, mut weights, mut answers) =
+            (vec![], vec![], vec![], vec![]);
+        for (origin, row) in rows.iter().chain(anchors.iter()).enumerate() {
+            let whole = Document::Tweet(&row.text);
+            let (texts, places) = (
+                [vec![whole], parts(whole)].concat(),
+                row.telling(&planes.planes[0]),
+            );
+            let weight = given
+                .weights()
+                .get(origin)
+                .map_or(ANCHOR_WEIGHT, |weight| weight / mean_weight);
+            for &place in &places {
+                let features = &row.features[place];
+                let mut answer = match shares.get(origin) {
+                    Some(&Some(share)) => overruled.scores_at(logit(share), features),
+                    _ => planes.scores(features),
                 };
                 outputs.to_probabilities(&mut answer);
-                answer
-            });
-        let answers = Scores::from_rows(outputs.width(), answers);
-        let classes = answers.rows().map(|row| &row[..outputs.classes]);
-        let mut targets = partial_targets(classes.clone().map(argmax).collect(), outputs.classes)?
-            .with_soft_labels(Scores::from_rows(outputs.classes, classes))?;
-        for (category, name) in (0..outputs.categories).zip(self.start.categories()) {
+                answers.extend(answer);
+                documents.push(texts[place]);
+                origins.push(origin);
+                weights.push((weight / places.len() as f32).clamp(1e-6, 1e6));
+            }
+        }
+
+        let answers = Scores::new(outputs.width(), answers);
+        let classes = columns(&answers, 0..outputs.classes);
+        let mut targets = partial_targets(classes.rows().map(argmax).collect(), outputs.classes)?
+            .with_soft_labels(classes)?;
+        for (name, output) in self
+            .start
+            .categories()
+            .iter()
+            .zip(outputs.classes..outputs.width())
+        {
             let known = self
                 .dataset
                 .labels
                 .category_of(name)
                 .map_or(&[][..], |each| given.category(each));
-            let share = |(place, row): (usize, &[f32])| {
-                known
-                    .get(place)
-                    .copied()
-                    .flatten()
-                    .or(Some(row[outputs.classes + category]))
+            let share = |(&origin, row): (&usize, &[f32])| {
+                known.get(origin).copied().flatten().or(Some(row[output]))
             };
-            targets = targets.with_category(answers.rows().enumerate().map(share).collect())?;
+            targets =
+                targets.with_category(origins.iter().zip(answers.rows()).map(share).collect())?;
         }
-        let mut weights = given.weights().to_vec();
-        let mean = weights.iter().sum::<f32>() / weights.len() as f32;
-        weights.resize(documents.len(), mean);
-        Ok(Examples::of(documents, targets.with_weights(weights)?)?)
+        let groups = Vec::from_iter(origins.iter().map(Some));
+        Ok((
+            Examples::of(
+                documents,
+                targets.with_weights(weights)?.with_groups(&groups)?,
+            )?,
+            origins,
+        ))
     }
 }

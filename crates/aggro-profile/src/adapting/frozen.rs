@@ -1,9 +1,9 @@
 //! The examples as a frozen classifier reads them: once, however many folds are fitted.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use aggro_learn::{Head, Scores};
-use aggro_linear::Features;
+use aggro_learn::{Head, Scores, argmax};
+use aggro_linear::{Features, Hyperplane};
 use aggro_progress::Progress;
 use aggro_text::Document;
 
@@ -15,12 +15,9 @@ use crate::model::{draw_parts, each, parts, pool};
 const BATCH: usize = 512;
 
 /// Ordinary talk and attacks of each category, whose scores are to stay as they are.
+/// `scripts/anchors.py` samples them.
 pub(super) fn anchor_texts() -> Vec<Document<'static>> {
-    static SCRATCH: LazyLock<Option<String>> =
-        LazyLock::new(|| std::fs::read_to_string(std::env::var("ANCHORS").ok()?).ok());
-    SCRATCH
-        .as_deref()
-        .unwrap_or(include_str!("anchors.txt"))
+    include_str!("anchors.txt")
         .lines()
         .map(Document::Tweet)
         .collect()
@@ -59,6 +56,15 @@ impl Row {
             }));
         }
         Ok(rows)
+    }
+
+    /// The places of the features to learn from: the whole, and the part that `plane` finds highest
+    /// if that is higher. Scoring judges both, so a label must speak of both.
+    pub fn telling(&self, plane: &Hyperplane) -> Vec<usize> {
+        match argmax(self.scores(1, |text| [plane.score(text)]).as_ref()) {
+            0 => vec![0],
+            part => vec![0, part],
+        }
     }
 
     /// What `score` gives for the whole and for each part, as scoring weighs them.

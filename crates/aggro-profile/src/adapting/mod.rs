@@ -3,21 +3,23 @@
 mod distilling;
 mod fine_tuning;
 mod frozen;
+mod heads;
 mod picking;
 mod refit;
 
 use std::sync::Arc;
 
-use aggro_learn::{Context, Folds, Head, Threshold, sigmoid};
+use aggro_learn::{Context, Folds, Head, sigmoid};
 use aggro_progress::Progress;
 
 use fine_tuning::FineTuning;
 pub(crate) use frozen::Frozen;
 use frozen::anchor_texts;
-use refit::{Refitted, Refitter};
+use heads::{Heads, joined_outputs};
+use refit::Refitter;
 
-use crate::kinds::{Adapted, Base, Planes, sides};
-use crate::model::{Corrections, Engine, Labels};
+use crate::kinds::{Adapted, Base, Planes};
+use crate::model::Engine;
 use crate::training::Dataset;
 use crate::{Config, Detector, Difference, Metadata, Model, Recipe, Result};
 
@@ -65,140 +67,89 @@ impl<R: Recipe> Config<R> {
         progress: &Progress,
     ) -> Result<Model> {
         let targets = dataset.examples.targets();
-        let (labels, mut head) = joined_outputs(start, dataset);
-        let (earlier, folds) = (taken_apart(start).1, Folds::new(targets, FOLDS, self.seed)?);
+        let (labels, mut head) = joined_outputs(start, dataset)?;
+        let (earlier, folds) = (
+            taken_apart(start).1,
+            &Folds::new(targets, FOLDS, self.seed)?,
+        );
         let share = |example| {
-            head.aggressive_classes()
-                .iter()
-                .map(move |&class| targets.class_share(example, class))
+            let classes = head.aggressive_classes().iter();
+            let share: f32 = classes
+                .map(|&class| targets.class_share(example, class))
+                .sum();
+            Some(share.min(1.0))
         };
-        let shares: Vec<f32> = (0..targets.len())
-            .map(|example| share(example).sum::<f32>().min(1.0))
-            .collect();
-        let known: Vec<_> = shares.iter().copied().map(Some).collect();
-
+        let shares: Vec<_> = (0..targets.len()).map(share).collect();
         let mut refitter = Refitter {
             frozen,
             targets,
-            folds: &folds,
+            folds,
+            reads_state: true,
             seed: self.seed,
             progress,
         };
-        let (mut aggression, mut kept) =
-            (refitter.refit(Some(&earlier.planes[0]), &known)?, frozen);
-        let tuned;
-        if let Some(Adaptation {
-            fine_tunes: true,
-            epochs,
-        }) = self.recipe.adaptation()
-        {
-            let context = Context::seeded(self.seed).with_progress(progress.clone());
-            tuned = FineTuning {
-                start,
-                dataset,
-                frozen,
-                epochs,
-                device: self.device,
-                context,
-            }
-            .run(&shares)?;
+        let mut aggression = refitter.refit(Some(&earlier.planes[0]), &shares)?;
+
+        let (mut kept, tuned) = (frozen, self.fine_tuned(start, dataset, &refitter, &shares)?);
+        if let Some([held_out, all]) = &tuned {
             let rival = Refitter {
-                frozen: &tuned[0],
+                frozen: held_out,
+                reads_state: false,
                 ..refitter
             };
-            let refitted = rival.refit(Some(&earlier.planes[0]), &known)?;
-            if refitter.prefers(&refitted, &aggression) {
-                (refitter, aggression, kept) = (
-                    rival,
-                    Refitted {
-                        has_moved: true,
-                        ..refitted
-                    },
-                    &tuned[1],
-                );
+            let refitted = rival.refit(Some(&earlier.planes[0]), &shares)?;
+            if aggression.has_moved && !refitter.is_worse(&refitted, &aggression) {
+                (refitter, aggression, kept) = (rival, refitted, all);
+                aggression.has_moved = true;
             } else {
-                progress.notice("fine-tuning did no better on held-out examples, so the networks stay as they were");
+                progress.notice("held-out examples do not bear out fine-tuning, so the networks stay as they were");
             }
         }
-        head.threshold = aggression.threshold(self.threshold, Some(start.head.threshold))?;
-        let mut planes = Planes {
-            planes: vec![aggression.plane],
-            outputs: labels.outputs(),
-            aggressive: head.aggressive.clone(),
+        let heads = Heads {
+            start,
+            earlier: &earlier,
+            given: &dataset.labels,
+            labels: &labels,
         };
-
-        let has_same_classes = start.labels() == labels.names
-            && start.head.aggressive_classes() == head.aggressive_classes();
-        let sides = sides(labels.len(), &head.aggressive);
-        for class in 0..labels.len() {
-            let earlier = has_same_classes.then(|| &earlier.planes[1 + class]);
-            planes.planes.push(refitter.refit_class(
-                earlier,
-                class,
-                &sides[usize::from(head.is_aggressive(class))],
-            )?);
-        }
-        let earlier_categories = &earlier.planes[1 + start.labels.len()..];
-        for (category, name) in labels.categories.iter().enumerate() {
-            let threshold = start.head.category_thresholds.get(category).copied();
-            let shares = dataset
-                .labels
-                .category_of(name)
-                .map_or(&[][..], |given| targets.category(given));
-            let refitted = refitter.refit(earlier_categories.get(category), shares)?;
-            head.category_thresholds[category] =
-                refitted.threshold(Threshold::BestF1, threshold)?;
-            planes.planes.push(refitted.plane);
-        }
+        let planes = heads.refit(&refitter, &mut aggression, &mut head)?;
+        head.threshold = aggression.threshold(self.threshold, Some(start.head.threshold))?;
 
         let earlier_head = Head {
             threshold: start.head.threshold,
             ..Head::new(earlier.outputs, earlier.aggressive.clone())
         };
-        let before: Vec<bool> = frozen
+        let before = frozen
             .classes(&earlier, &earlier_head)
-            .map(|class| earlier_head.is_aggressive(class))
-            .collect();
-        let truth: Vec<bool> = targets
+            .map(|class| earlier_head.is_aggressive(class));
+        let truth = targets
             .classes()
             .iter()
-            .map(|&class| head.is_aggressive(class))
-            .collect();
-        let mut corrections = start.corrections_for(&labels, &head);
-        for (example, answer) in kept.classes(&planes, &head).enumerate() {
-            let (class, text) = (
-                targets.classes()[example],
-                dataset.examples.documents()[example]
-                    .tweets()
-                    .next()
-                    .unwrap_or_default(),
-            );
-            let key = Corrections::key(text);
-            if targets.class_share(example, class) == 1.0
-                && (before[example] != truth[example]
-                    || answer != class
-                    || corrections.0.contains_key(&key))
-            {
-                corrections.0.insert(key, class);
-            }
-        }
-
+            .map(|&class| head.is_aggressive(class));
         let after = aggression
             .held_out
             .iter()
             .map(|row| sigmoid(row.log_odds) >= head.threshold);
+        let (truth, before): (Vec<_>, Vec<_>) = truth.zip(before).unzip();
+        let mut corrections = start.corrections_for(&labels, &head);
+        let documents = dataset.examples.documents().iter().zip(targets.classes());
+        for (example, ((document, &class), answer)) in
+            documents.zip(kept.classes(&planes, &head)).enumerate()
+        {
+            if targets.class_share(example, class) == 1.0 {
+                let is_disputed = answer != class || before[example] != truth[example];
+                corrections.note(
+                    document.tweets().next().unwrap_or_default(),
+                    class,
+                    is_disputed,
+                );
+            }
+        }
         let gain = Some(Difference::in_aggression([truth, after.collect(), before])?);
+
         let is_foreign = |text: &str| {
-            start
-                .unmasker
-                .as_ref()
-                .is_some_and(|unmasker| unmasker.is_foreign(text))
+            (start.unmasker.as_ref()).is_some_and(|unmasker| unmasker.is_foreign(text))
         };
-        let foreign = frozen
-            .rows
-            .iter()
-            .filter(|row| is_foreign(&row.text))
-            .count();
+        let foreign = frozen.rows.iter().filter(|row| is_foreign(&row.text));
         Ok(Model {
             labels: Arc::new(labels),
             engine: Engine::new(Adapted {
@@ -209,9 +160,31 @@ impl<R: Recipe> Config<R> {
             head: Arc::new(head),
             metadata: Arc::new(inherited(&self.metadata, start.metadata())),
             corrections: Arc::new(corrections),
-            checks_language: start.checks_language && foreign <= targets.len() / FOREIGN,
+            checks_language: start.checks_language && foreign.count() <= targets.len() / FOREIGN,
             ..start.clone()
         })
+    }
+
+    /// What [`FineTuning::run`] gives, if the recipe asks for that.
+    fn fine_tuned(
+        &self,
+        start: &Model,
+        dataset: &Dataset<'_>,
+        refitter: &Refitter<'_>,
+        shares: &[Option<f32>],
+    ) -> Result<Option<[Frozen; 2]>> {
+        let Some(how) = self.recipe.adaptation().filter(|how| how.fine_tunes) else {
+            return Ok(None);
+        };
+        let tuning = FineTuning {
+            start,
+            dataset,
+            frozen: refitter.frozen,
+            epochs: how.epochs,
+            device: self.device,
+            context: Context::seeded(self.seed).with_progress(refitter.progress.clone()),
+        };
+        tuning.run(shares).map(Some)
     }
 }
 
@@ -231,34 +204,6 @@ fn taken_apart(model: &Model) -> (Base, Planes) {
     };
     let planes = Planes::of(&base);
     (base, planes)
-}
-
-/// The data's classes; then the starting model's categories, and the data's new ones.
-fn joined_outputs(start: &Model, dataset: &Dataset<'_>) -> (Labels, Head) {
-    let given = &dataset.labels;
-    let is_new = |name: &&String| start.labels.category_of(name).is_none();
-    let categories = start
-        .categories()
-        .iter()
-        .chain(given.categories.iter().filter(is_new));
-    let labels = Labels {
-        names: given.names.clone(),
-        // A model's file has no label without examples.
-        counts: given.counts.iter().map(|&count| count.max(1)).collect(),
-        categories: categories.cloned().collect(),
-    };
-    let is_aggressive = |&output: &usize| match output.checked_sub(labels.len()) {
-        None => dataset.aggressive.contains(&output),
-        Some(category) => match given.category_of(&labels.categories[category]) {
-            Some(given) => dataset.aggressive.contains(&(labels.len() + given)),
-            None => start.head.is_aggressive(start.labels.len() + category),
-        },
-    };
-    let aggressive = (0..labels.outputs().width())
-        .filter(is_aggressive)
-        .collect();
-    let head = Head::new(labels.outputs(), aggressive);
-    (labels, head)
 }
 
 /// The new model holds the starting one's weights, so their credits and terms go with it.

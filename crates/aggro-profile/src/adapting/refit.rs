@@ -1,17 +1,28 @@
 //! Moves one yes-or-no head as far as held-out examples justify.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use aggro_learn::{Folds, Head, Outputs, Scores, Targets, Threshold, logit, sigmoid};
-use aggro_linear::{Case, Hyperplane, knob};
+use aggro_linear::{Case, Hyperplane};
 use aggro_progress::Progress;
 use rayon::prelude::*;
 
-use super::frozen::Frozen;
+use super::frozen::{Frozen, Row};
 use crate::{Error, Result};
 
 /// The shares of the fitted change that are tried.
 const STEPS: [f32; 6] = [0.25, 0.5, 0.75, 1.0, 1.25, 1.5];
+/// By how many standard errors the held-out loss must fall for a head to move, and for a category
+/// to be overruled.
+const TO_MOVE: f32 = 2.0;
+const TO_OVERRULE: f32 = 1.0;
+/// What an anchor counts for beside 4,000 examples. It grows with their square root.
+const ANCHOR_COST: f32 = 0.06;
+/// An anchor is held as if its log-odds were within this, since a sure one would resist too late.
+const ANCHOR_LOG_ODDS: f32 = 2.0;
+/// With so many examples of the rarer answer, their threshold and the earlier one weigh the same.
+const EXAMPLES_TO_TRUST: f32 = 100.0;
 
 /// What the fitting of every head shares.
 #[derive(Clone, Copy)]
@@ -19,6 +30,8 @@ pub(super) struct Refitter<'a> {
     pub frozen: &'a Frozen,
     pub targets: &'a Targets,
     pub folds: &'a Folds,
+    /// Not where each fold has its own networks, since their states do not line up.
+    pub reads_state: bool,
     pub seed: u64,
     pub progress: &'a Progress,
 }
@@ -55,14 +68,9 @@ impl Refitter<'_> {
             self.frozen.rows[example].scores(2, |text| [start.score(text), change.score(text)])
         };
         let scores: Vec<Scores> = known.par_iter().map(score).collect();
-        // As in scoring, a long text's highest part gives its answer.
         let held_out = |step: f32| -> Vec<HeldOut> {
-            let highest = |rows: &Scores| {
-                rows.rows()
-                    .map(|row| row[0] + step * row[1])
-                    .fold(f32::MIN, f32::max)
-            };
-            let pairs = known.iter().zip(scores.iter().map(highest));
+            let moved = |rows| highest(rows, |row| row[0] + step * row[1]);
+            let pairs = known.iter().zip(scores.iter().map(moved));
             pairs
                 .map(|(&(example, share), log_odds)| HeldOut {
                     example,
@@ -72,26 +80,16 @@ impl Refitter<'_> {
                 .collect()
         };
         let loss = |step: f32| held_out(step).iter().map(|row| self.loss(row)).sum::<f64>();
-        let steps = STEPS
+        let best = STEPS
             .into_iter()
-            .filter(|&step| step <= knob("MAXSTEP", 1.5));
-        let best = steps
             .min_by(|&a, &b| loss(a).total_cmp(&loss(b)))
             .unwrap_or(1.0);
         let clearness = self.clearness(&held_out(best), &held_out(0.0));
         let step = match is_new {
             true => best.max(1.0),
-            false if clearness > knob("Z", 2.0) => {
-                best * (1.0 - (knob("ZS", 1.0) / clearness).powi(2))
-            }
+            false if clearness > TO_MOVE => best * (1.0 - clearness.powi(-2)),
             false => 0.0,
         };
-        if knob("SAY", 0.0) > 0.0 && !known.is_empty() {
-            eprintln!(
-                "best {best} step {step} loss {}",
-                loss(step) / known.len() as f64
-            );
-        }
         Ok(Refitted {
             plane: match step > 0.0 {
                 true => start.clone().plus(step, &changes[self.folds.count()]),
@@ -118,8 +116,41 @@ impl Refitter<'_> {
         Ok(self.refit(start, &shares)?.plane)
     }
 
-    pub fn prefers(&self, new: &Refitted, old: &Refitted) -> bool {
-        self.clearness(&new.held_out, &old.held_out) > knob("PREFER", 1.0)
+    /// Each example's log-odds by a head that did not learn from it.
+    fn log_odds(&self, head: &Refitted) -> Vec<f32> {
+        let score = |row: &Arc<Row>| {
+            highest(&row.scores(1, |text| [head.plane.score(text)]), |row| {
+                row[0]
+            })
+        };
+        let mut log_odds: Vec<f32> = self.frozen.rows.par_iter().map(score).collect();
+        head.held_out
+            .iter()
+            .for_each(|row| log_odds[row.example] = row.log_odds);
+        log_odds
+    }
+
+    /// Raises the held-out `aggression` to a `category`'s log-odds, unless it `may_yield` and the
+    /// examples clearly speak against that. Tells whether it did.
+    pub fn raise(&self, aggression: &mut Refitted, category: &Refitted, may_yield: bool) -> bool {
+        let log_odds = self.log_odds(category);
+        let raise = |row: &HeldOut| HeldOut {
+            log_odds: row.log_odds.max(log_odds[row.example]),
+            ..*row
+        };
+        let raised: Vec<_> = aggression.held_out.iter().map(raise).collect();
+        let stands = !may_yield
+            || !aggression.has_moved
+            || self.clearness(&aggression.held_out, &raised) <= TO_OVERRULE;
+        if stands {
+            aggression.held_out = raised;
+        }
+        stands
+    }
+
+    /// Whether `new` is clearly worse than `old`.
+    pub fn is_worse(&self, new: &Refitted, old: &Refitted) -> bool {
+        self.clearness(&old.held_out, &new.held_out) > TO_MOVE
     }
 
     /// What to add to `start`: as fitted without each fold, and then on all the examples.
@@ -139,32 +170,28 @@ impl Refitter<'_> {
         let mut cases = Vec::new();
         for &(example, target) in known {
             let row = &rows[example];
-            let mut place = 0;
-            if knob("DECIDING", 1.0) > 0.0 {
-                place = aggro_learn::argmax(row.scores(1, |text| [start.score(text)]).as_ref());
+            let places = row.telling(start);
+            let cost = weights[example] / mean_weight / places.len() as f32;
+            for features in places.iter().map(|&place| &row.features[place]) {
+                let offset = start.score(features);
+                cases.push((
+                    self.folds.fold_of()[example],
+                    Case {
+                        features,
+                        offset,
+                        target,
+                        cost,
+                    },
+                ));
             }
-            let features = &row.features[place];
-            let (offset, cost) = (start.score(features), weights[example] / mean_weight);
-            cases.push((
-                self.folds.fold_of()[example],
-                Case {
-                    features,
-                    offset,
-                    target,
-                    cost,
-                },
-            ));
         }
-        let anchors: Vec<_> = (anchors.iter().filter(|_| is_anchored))
+        let cost = ANCHOR_COST * (known.len() as f32 / 4_000.0).sqrt();
+        let anchors: Vec<_> = (anchors.iter().filter(|_| is_anchored && !known.is_empty()))
             .map(|row| {
                 let features = &row.features[0];
-                let score = start.score(features);
-                let offset = score.clamp(-knob("CLO", 2.0), knob("CHI", 2.0));
-                let cost = if score > 0.0 {
-                    knob("AHI", 0.5)
-                } else {
-                    knob("ALO", 0.5)
-                } * (known.len() as f32 / 4000.0).powf(knob("APOW", 0.5));
+                let offset = start
+                    .score(features)
+                    .clamp(-ANCHOR_LOG_ODDS, ANCHOR_LOG_ODDS);
                 Case {
                     features,
                     offset,
@@ -186,6 +213,7 @@ impl Refitter<'_> {
                 &kept,
                 &anchors,
                 base.score_count(),
+                self.reads_state,
                 self.seed,
             ))
         };
@@ -214,18 +242,23 @@ impl Refitter<'_> {
     }
 }
 
+/// As in scoring, a long text's highest part gives its answer.
+fn highest(rows: &Scores, log_odds: impl Fn(&[f32]) -> f32) -> f32 {
+    rows.rows().map(log_odds).fold(f32::MIN, f32::max)
+}
+
 impl Refitted {
     /// The threshold that `goal` asks for. That for the best F1 stays near the `earlier` one while
-    /// the examples are few, and at it if the head did not move.
+    /// the examples are few, and at it if the head did not move. It never rises: a queue of flagged
+    /// texts, which lacks the attacks that were missed, would always ask for that.
     pub fn threshold(&self, goal: Threshold, earlier: Option<f32>) -> Result<f32> {
         let yeses = self.held_out.iter().filter(|row| row.share >= 0.5).count();
         let fewer = yeses.min(self.held_out.len() - yeses) as f32;
         match (goal, earlier) {
             (Threshold::Fixed(probability), _) => Ok(probability),
             (Threshold::BestF1, Some(earlier)) if !self.has_moved || fewer == 0.0 => Ok(earlier),
-            (Threshold::BestF1, Some(earlier)) => {
-                Ok(earlier + (self.chosen(goal)? - earlier) * fewer / (fewer + knob("TN", 100.0)))
-            }
+            (Threshold::BestF1, Some(earlier)) => Ok(earlier
+                + (self.chosen(goal)? - earlier).min(0.0) * fewer / (fewer + EXAMPLES_TO_TRUST)),
             _ if fewer == 0.0 => Err(Error::Mismatch(
                 "a threshold can be chosen only on examples of both answers; add some of the other",
             )),

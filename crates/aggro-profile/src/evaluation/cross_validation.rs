@@ -59,6 +59,10 @@ impl<R: Recipe> Config<R> {
         let dataset = self.dataset(data.rows()?)?;
         let splits = folds.splits(&dataset, self.seed)?;
         for split in &splits {
+            if split.train.is_empty() {
+                let folds = splits.len();
+                return Err(Error::TooFewGroups { label: None, folds });
+            }
             let purpose =
                 "the training side of each fold, without the copies and groups that it scores,";
             dataset

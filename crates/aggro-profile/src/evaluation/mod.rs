@@ -285,7 +285,7 @@ mod tests {
                 class,
                 abstained,
                 is_foreign: false,
- is_corrected: false,
+                is_corrected: false,
                 rule: None,
             }
         };

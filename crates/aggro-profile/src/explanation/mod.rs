@@ -29,9 +29,8 @@ impl Model {
         if !has_text(document) {
             return Vec::new();
         }
-        let class = self.predict_document(document).class;
         self.with_unmasked(&[document], |documents| {
-            let deciding = Parts::of([documents[0]], &self.head).deciding(&self.engine, &self.head);
+            let (deciding, class) = self.deciding(document, documents[0]);
             match self.engine.explain(deciding, class, limit) {
                 Some(mut evidence) => {
                     evidence
@@ -49,16 +48,15 @@ impl Model {
         if !has_content(text) {
             return Vec::new();
         }
-        let classes = match self.head.aggressive_classes() {
-            [] => vec![self.predict_document(Document::Tweet(text)).class],
-            aggressive => aggressive.to_vec(),
-        };
         let plain = self
             .unmasker
             .as_ref()
             .map_or(text.into(), |unmasker| unmasker.unmask(text));
-        let deciding =
-            Parts::of([Document::Tweet(&plain)], &self.head).deciding(&self.engine, &self.head);
+        let (deciding, class) = self.deciding(Document::Tweet(text), Document::Tweet(&plain));
+        let classes = match self.head.aggressive_classes() {
+            [] => vec![class],
+            aggressive => aggressive.to_vec(),
+        };
         let deciding = deciding.tweets().next().unwrap_or_default();
         let offset = deciding.as_ptr().addr() - plain.as_ptr().addr();
         let mut weighed = omission::weigh_tokens(deciding, &|rests| self.log_odds(rests, &classes));
@@ -90,6 +88,16 @@ impl Model {
         weighed.into_iter().map(span).collect()
     }
 
+    /// The part of the unmasked document that decides its verdict, and that verdict's class.
+    fn deciding<'a>(&self, written: Document<'_>, unmasked: Document<'a>) -> (Document<'a>, usize) {
+        let (deciding, scores) =
+            Parts::of([unmasked], &self.head).deciding(&self.engine, &self.head);
+        (
+            deciding,
+            self.predict_scored(&[written], &[unmasked], &scores)[0].class,
+        )
+    }
+
     /// The aggressive category whose probability `falls` most, if any does.
     fn raised_category(&self, falls: &[f32]) -> Option<String> {
         let categories = self.labels.categories.iter().zip(falls).enumerate();
@@ -101,9 +109,9 @@ impl Model {
     }
 
     /// Of `classes` together against the rest, then each category's probability, for documents that
-    /// are unmasked already.
+    /// are unmasked already. Each is read whole: the deciding part has been found.
     fn log_odds(&self, documents: &[Document<'_>], classes: &[usize]) -> Scores {
-        let scores = self.head.calibration.apply(&self.scores(documents));
+        let scores = self.head.calibration.apply(&self.engine.scores(documents));
         let row = |row: &[f32]| -> Vec<f32> {
             let (of_classes, of_categories) = row.split_at(self.labels.len());
             let categories = of_categories.iter().copied().map(sigmoid);

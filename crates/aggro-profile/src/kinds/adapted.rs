@@ -87,6 +87,9 @@ pub(crate) struct Planes {
     pub outputs: Outputs,
     /// The outputs that mean aggression.
     pub aggressive: Vec<usize>,
+    /// The aggressive categories, as outputs, that the user's labels overruled. Each is held below
+    /// aggression, where any other raises aggression to its own height.
+    pub overruled: Vec<usize>,
 }
 
 impl Planes {
@@ -96,11 +99,11 @@ impl Planes {
             planes: (0..base.score_count()).map(Hyperplane::of_column).collect(),
             outputs: base.head.outputs(),
             aggressive: base.head.aggressive.clone(),
+            overruled: Vec::new(),
         }
     }
 
-    /// A row of scores in which no aggressive category is above aggression. The categories that
-    /// were not refitted would otherwise overrule it.
+    /// A row of scores.
     pub fn scores(&self, features: &Features) -> Vec<f32> {
         self.scores_at(self.planes[0].score(features), features)
     }
@@ -111,10 +114,7 @@ impl Planes {
             .iter()
             .map(|plane| plane.score(features))
             .collect();
-        let (classes, sides) = (
-            self.outputs.classes,
-            sides(self.outputs.classes, &self.aggressive),
-        );
+        let sides = sides(self.outputs.classes, &self.aggressive);
         for (side, score) in sides.iter().zip([0.0, aggression]) {
             let chance = |score: f32| aggro_learn::sigmoid(score.max(-MOST_LOG_ODDS));
             let total: f32 = side.iter().map(|&class| chance(scores[class])).sum();
@@ -122,7 +122,7 @@ impl Planes {
                 scores[class] = score + (chance(scores[class]) / total).ln();
             }
         }
-        for &output in self.aggressive.iter().filter(|&&output| output >= classes) {
+        for &output in &self.overruled {
             scores[output] = scores[output].min(aggression);
         }
         scores
@@ -173,6 +173,7 @@ impl Adapted {
             planes: from.part("planes")?,
             outputs: from.value("outputs")?,
             aggressive: from.value("aggressive")?,
+            overruled: from.value("overruled")?,
         };
         let Planes {
             outputs,
@@ -183,6 +184,10 @@ impl Adapted {
             && outputs.is_valid()
             && planes.planes.len() == 1 + outputs.width()
             && !aggressive.is_empty()
+            && planes
+                .overruled
+                .iter()
+                .all(|output| aggressive.contains(output))
             && Head::new(*outputs, aggressive.clone()).fits(*outputs);
         if !is_valid {
             return Err(from.invalid("its heads do not match its outputs"));
@@ -228,6 +233,7 @@ impl Classifier for Adapted {
         out.part("planes", &self.planes.planes);
         out.value("outputs", &self.planes.outputs);
         out.value("aggressive", &self.planes.aggressive);
+        out.value("overruled", &self.planes.overruled);
         if let Some(gain) = &self.gain {
             out.value("gain", gain);
         }

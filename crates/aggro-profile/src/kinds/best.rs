@@ -100,13 +100,17 @@ impl Fit for Best {
             .then_some(Adaptation { fine_tunes, epochs })
     }
 
-    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
-        if job.start.is_some() || self.fine_tunes {
+    fn check_unadapted(&self, has_start: bool) -> Result<()> {
+        if has_start || self.fine_tunes {
             return Err(Error::Mismatch(
                 "`best` adapts or fine-tunes a detector only on tweets whose labels mean aggression, and \
                  then takes no settings for new networks",
             ));
         }
+        Ok(())
+    }
+
+    fn fit(&self, job: &Job<'_>) -> Result<Trained> {
         let is_for_networks = self.is_for_networks();
         if job.examples.are_feeds() {
             if is_for_networks {

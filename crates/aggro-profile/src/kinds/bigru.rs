@@ -152,15 +152,9 @@ impl Classifier for ProfiledBiGru {
     }
 
     fn fine_tuned(&self, job: &Job<'_>, epochs: Option<usize>) -> Result<Option<Engine>> {
-        use aggro_linear::knob;
         let mut settings = self.network.settings().clone();
-        (settings.epochs, settings.batch_size) = (
-            epochs.unwrap_or(knob("EP", 3.0) as usize),
-            knob("BS", 32.0) as usize,
-        );
-        (settings.learning_rate, settings.tuning_rate) =
-            (knob("LR", 1e-3).into(), knob("TR", 0.02));
-        (settings.vector_dropout, settings.word_dropout) = (knob("VD", 0.4), knob("WD", 0.1));
+        (settings.epochs, settings.batch_size) = (epochs.unwrap_or(3), 32);
+        (settings.learning_rate, settings.tuning_rate) = (1e-3, 0.03);
         (settings.validation_share, settings.class_balance) = (0.0, 0.0);
         let inputs = BiGruInputs {
             start: Some(&self.network),

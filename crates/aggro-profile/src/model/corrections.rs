@@ -15,14 +15,22 @@ pub(crate) struct Corrections(pub BTreeMap<u64, usize>);
 impl Corrections {
     /// Blind to white space and to apostrophes, which a table for a spreadsheet may add. Files keep
     /// it, so it must never change.
-    pub fn key(text: &str) -> u64 {
+    fn key(text: &str) -> u64 {
         xxh3_64(
             text.replace(|each: char| each == '\'' || each.is_whitespace(), "")
                 .as_bytes(),
         )
     }
 
-    pub fn class_of(&self, text: &str) -> Option<usize> {
+    /// Remembers a text's class if a model disputes it, or if it had another.
+    pub fn note(&mut self, text: &str, class: usize, is_disputed: bool) {
+        let key = Self::key(text);
+        if is_disputed || self.0.contains_key(&key) {
+            self.0.insert(key, class);
+        }
+    }
+
+    fn class_of(&self, text: &str) -> Option<usize> {
         (!self.0.is_empty()).then(|| self.0.get(&Self::key(text)).copied())?
     }
 

@@ -234,30 +234,39 @@ impl Model {
 
     pub(crate) fn predict_documents(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
         self.with_unmasked(documents, |unmasked| {
-            let mut predictions = self.predict_plain(unmasked);
-            let languages = self.unmasker.as_ref().filter(|_| self.checks_language);
-            for (pair, prediction) in documents.iter().zip(unmasked).zip(&mut predictions) {
-                let (Document::Tweet(written), Document::Tweet(text)) = pair else {
-                    continue;
-                };
-                self.corrections.apply(written, prediction);
-                if let Some(rules) = &self.rules {
-                    rules.apply(self, text, prediction);
-                }
-                if !prediction.is_corrected
-                    && languages.is_some_and(|unmasker| unmasker.is_foreign(text))
-                {
-                    prediction.is_foreign = true;
-                    prediction.raise_aggression(DOUBT * self.head.threshold.min(0.5));
-                }
-            }
-            predictions
+            self.predict_scored(documents, unmasked, &self.scores(unmasked))
         })
     }
 
+    /// The final answers, from the documents as written, unmasked and scored.
+    pub(crate) fn predict_scored(
+        &self,
+        written: &[Document<'_>],
+        unmasked: &[Document<'_>],
+        scores: &Scores,
+    ) -> Vec<Prediction> {
+        let mut predictions = self.predict_plain(unmasked, scores);
+        let languages = self.unmasker.as_ref().filter(|_| self.checks_language);
+        for (pair, prediction) in written.iter().zip(unmasked).zip(&mut predictions) {
+            let (Document::Tweet(written), Document::Tweet(text)) = pair else {
+                continue;
+            };
+            self.corrections.apply(written, prediction);
+            if let Some(rules) = &self.rules {
+                rules.apply(self, text, prediction);
+            }
+            if !prediction.is_corrected
+                && languages.is_some_and(|unmasker| unmasker.is_foreign(text))
+            {
+                prediction.is_foreign = true;
+                prediction.raise_aggression(DOUBT * self.head.threshold.min(0.5));
+            }
+        }
+        predictions
+    }
+
     /// The classifier's own answers, for documents that are unmasked already.
-    fn predict_plain(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
-        let scores = self.scores(documents);
+    fn predict_plain(&self, documents: &[Document<'_>], scores: &Scores) -> Vec<Prediction> {
         let predict = |(&document, probabilities): (&Document<'_>, &[f32])| {
             let probabilities = if has_text(document) {
                 probabilities.to_vec()
@@ -277,7 +286,7 @@ impl Model {
         };
         documents
             .iter()
-            .zip(self.head.probabilities(&scores).rows())
+            .zip(self.head.probabilities(scores).rows())
             .map(predict)
             .collect()
     }

@@ -62,12 +62,10 @@ impl<'a> Parts<'a> {
         Scores::from_rows(head.outputs().width(), rows)
     }
 
-    /// What decides the verdict on the first document: itself, or one of its parts.
-    pub fn deciding(&self, engine: &Engine, head: &Head) -> Document<'a> {
-        if let [whole] = self.documents[..] {
-            return whole;
-        }
-        self.documents[pool(&self.scores(engine)[0], head).0]
+    /// What decides the verdict on the first document, itself or one of its parts; and its scores.
+    pub fn deciding(&self, engine: &Engine, head: &Head) -> (Document<'a>, Scores) {
+        let (place, scores) = pool(&self.scores(engine)[0], head);
+        (self.documents[place], Scores::new(scores.len(), scores))
     }
 }
 

@@ -63,9 +63,9 @@ impl Rules {
                 rest.extend([&text[end.min(bytes.start)..bytes.start], " "]);
                 end = bytes.end;
             }
-            let without = model
-                .predict_plain(&[Document::Tweet(&(rest + &text[end..]))])
-                .remove(0);
+            rest.push_str(&text[end..]);
+            let rest = [Document::Tweet(&rest)];
+            let without = model.predict_plain(&rest, &model.scores(&rest)).remove(0);
             if !without.is_aggressive() {
                 *prediction = Prediction {
                     rule: Some(allowed.clone()),

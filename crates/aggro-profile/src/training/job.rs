@@ -21,6 +21,11 @@ pub trait Fit {
         None
     }
 
+    /// Refuses settings that are only for adapting, where it is to be fitted.
+    fn check_unadapted(&self, _has_start: bool) -> Result<()> {
+        Ok(())
+    }
+
     fn fit(&self, job: &Job<'_>) -> Result<Trained>;
 }
 

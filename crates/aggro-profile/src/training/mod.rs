@@ -225,8 +225,11 @@ impl<R: Recipe> Config<R> {
                 list(&taken)
             ));
         }
+        if dataset.start.is_some() {
+            return Ok(dataset);
+        }
+        self.recipe.check_unadapted(self.start.is_some())?;
         if let Some(start) = &self.start
-            && self.recipe.adaptation().is_none()
             && (start.labels() != labels.names || start.categories() != labels.categories)
         {
             return Err(Error::Mismatch(
