@@ -23,6 +23,7 @@ fn networks_answer_as_in_the_build_that_trained_them() {
         "characters",
         "subwords-categories",
         "adapter-categories",
+        "adapted",
     ] {
         let detector = Detector::load(fixtures.join(format!("{name}.aggro"))).unwrap();
         let answers: Vec<Answer> = serde_json::from_str(&read(&format!("{name}.json"))).unwrap();
@@ -54,6 +55,15 @@ fn best_trains_what_it_trains_in_any_build() {
             .kind(),
         Kind::Ngram
     );
+}
+
+#[cfg(feature = "starter")]
+#[test]
+fn adapting_needs_no_backend() {
+    let tweets = Tweets::new([("eres un idiota", "0"), ("cállate ya", "1")]);
+    let detector = BestConfig::new().fit(&tweets).unwrap();
+    assert_eq!(detector.as_model().kind(), Kind::Adapted);
+    assert!(!detector.detect("eres un idiota").is_aggressive());
 }
 
 #[cfg(not(any(feature = "cpu", feature = "ndarray", feature = "wgpu")))]

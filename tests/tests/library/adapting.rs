@@ -45,6 +45,11 @@ fn adapted(start: &Detector, tweets: &Tweets) -> Detector {
     config.fit(tweets).unwrap()
 }
 
+/// The details of the frozen classifier inside.
+fn base(detector: &Detector) -> serde_json::Value {
+    detector.as_model().summary().details["base"]["details"].take()
+}
+
 static ADAPTED: LazyLock<Detector> = LazyLock::new(|| {
     let tweets = community("zorblax", 0..150, ["0", "1"]);
     BestConfig::new().fit(&tweets).unwrap()
@@ -97,15 +102,44 @@ fn a_queue_of_flagged_rows_does_not_make_greetings_aggressive() {
 
 #[test]
 fn rows_that_call_threats_harmless_do_not_hide_other_threats() {
-    let rows = CHATTER[..120]
+    let mut tweets = community("zorblax", 0..150, ["0", "1"]);
+    let banter = CHATTER[..120]
         .iter()
         .map(|text| (format!("te voy a pegar, idiota {text}"), "0"));
-    let detector = BestConfig::new().fit(&Tweets::new(rows)).unwrap();
+    tweets.append(Tweets::new(banter)).unwrap();
+    let detector = BestConfig::new().fit(&tweets).unwrap();
+    assert!(detector.gain().unwrap().difference > 0.3);
     assert!(
         THREATS
             .iter()
             .all(|text| detector.detect(text).is_aggressive())
     );
+}
+
+#[test]
+fn a_file_of_nothing_but_mistakes_does_not_turn_the_detector_round() {
+    let (start, tweets) = (Detector::spanish(), starter_tweets(&["mixed"]).unwrap());
+    let opposite = |text| {
+        (
+            text,
+            ["1", "0"][usize::from(start.detect(text).is_aggressive())],
+        )
+    };
+    let mistakes = Tweets::new(tweets.texts().iter().map(String::as_str).map(opposite));
+    let harmless = Tweets::new(CHATTER[..200].iter().map(|text| (text, "0")));
+    for tweets in [mistakes, harmless] {
+        let notices = notices_of(|progress| {
+            let detector = BestConfig::new().progress(progress).fit(&tweets).unwrap();
+            let [now, before] =
+                [&detector, &start].map(|each| each.detect("qué bruto eres").probability());
+            assert!((now - before).abs() < 1e-4);
+            assert_eq!(
+                detector.detect(&tweets.texts()[0]).is_aggressive(),
+                tweets.labels()[0] == "1"
+            );
+        });
+        assert!(notices.contains("only their own verdicts"), "{notices}");
+    }
 }
 
 #[test]
@@ -168,7 +202,10 @@ fn adapting_again_adds_to_the_model_and_does_not_wrap_it() {
             "{word}"
         );
     }
-    assert_eq!(again.as_model().summary().details["base"]["kind"], "bigru");
+    assert_eq!(
+        base(&again),
+        Detector::spanish().as_model().summary().details
+    );
 
     let recalibrated = Detector::load(fixture("adapted.aggro")).unwrap();
     let tweets = crate::models::categorized(200);
@@ -257,11 +294,8 @@ fn the_threshold_can_be_set_and_the_work_cancelled() {
 fn fine_tuned_networks_are_kept_unless_they_do_worse() {
     let [known, new] = [0..150, 150..210].map(|rows| community("zorblax", rows, ["0", "1"]));
     let config = BestConfig::new().fine_tune(true).epochs(2);
-    let epochs = |detector: &Detector| {
-        detector.as_model().summary().details["base"]["details"]["settings"]["epochs"].take()
-    };
     let tuned = config.fit(&known).unwrap();
-    assert!(epochs(&tuned) == 2 && f1(&tuned, &new) > 0.8);
+    assert!(base(&tuned) != base(&ADAPTED) && f1(&tuned, &new) > 0.8);
     assert!(
         THREATS
             .iter()
@@ -276,10 +310,12 @@ fn fine_tuned_networks_are_kept_unless_they_do_worse() {
     let notices = notices_of(|progress| {
         let config = from("adapter-categories.aggro").progress(progress);
         let detector = config.fit(&known.subset(&[0, 1, 2])).unwrap();
-        assert_ne!(epochs(&detector), 2);
+        assert_ne!(base(&detector)["settings"]["epochs"], 2);
     });
     assert!(notices.contains("networks stay"), "{notices}");
-    assert!(f1(&from("blend.aggro").fit(&known).unwrap(), &new) > 0.75);
+    for name in ["blend.aggro", "adapter-categories.aggro"] {
+        assert!(f1(&from(name).fit(&known).unwrap(), &new) > 0.75, "{name}");
+    }
     assert_refused(from("ngram.aggro").fit(&known), &["no BiGRU or encoder"]);
 }
 
@@ -379,7 +415,7 @@ fn a_comparison_pairs_the_answers_of_two_models() {
 fn a_blend_of_two_detectors_lies_between_them() {
     let detector = |kind| Detector::try_from(small_model(kind, 1).unwrap()).unwrap();
     let [first, second] = ["ngram-categories", "subwords-categories"].map(detector);
-    let blend = first.clone().blended_with(&second).unwrap();
+    let blend = first.clone().blended_with(&second, 0.5).unwrap();
     let [a, b, both] = [&first, &second, &blend].map(|each| {
         let share = each
             .detect("casa mierda sol")
@@ -388,5 +424,5 @@ fn a_blend_of_two_detectors_lies_between_them() {
         (share / (1.0 - share)).ln()
     });
     assert!((a.midpoint(b) - both).abs() < 1e-3);
-    assert_refused(first.blended_with(&detector("ngram")), &["same labels"]);
+    assert_refused(first.blended_with(&detector("ngram"), 0.5), &["same labels"]);
 }

@@ -7,6 +7,7 @@ use aggro_profile::{
     BertConfig, BestConfig, BiGruConfig, Corpus, HandcraftedConfig, HierarchicalConfig, Model,
     Progress, Vectors,
 };
+use serde_json::Value;
 
 use super::RecipeOptions;
 use crate::context::Context;
@@ -69,8 +70,7 @@ impl RecipeOptions {
         if let Some(path) = &self.from {
             let model = Model::load(path)?;
             // It keeps its shape. A model of another kind is refused in training.
-            let settings = model.summary().details["settings"].take();
-            if let Ok(earlier) = serde_json::from_value::<BiGruSettings>(settings) {
+            if let Some(earlier) = bigru_settings(&model.summary().details) {
                 config = config.settings(|settings| {
                     (settings.tokenizer, settings.unit) = (earlier.tokenizer, earlier.unit);
                     settings.hidden = earlier.hidden;
@@ -157,5 +157,17 @@ impl RecipeOptions {
             || self.encoder.is_some()
             || self.epochs.is_some();
         self.from.is_some() || self.fine_tune || cfg!(feature = "starter") && suits && !is_new
+    }
+}
+
+/// Of the BiGRU that a model's details describe, or of the first that it blends.
+fn bigru_settings(details: &Value) -> Option<BiGruSettings> {
+    match details["members"].as_array() {
+        Some(members) => members
+            .iter()
+            .find_map(|member| bigru_settings(&member["details"])),
+        None => details["settings"]
+            .get("hidden")
+            .and(serde_json::from_value(details["settings"].clone()).ok()),
     }
 }

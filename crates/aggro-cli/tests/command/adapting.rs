@@ -39,13 +39,14 @@ fn best_adapts_reports_its_gain_and_is_compared() {
 
     folder.run("train best tweets.tsv --from m.aggro --out n.aggro");
     let summary = folder.run("inspect n.aggro --json").json();
-    assert_eq!(summary["details"]["base"]["kind"], "bigru");
-    folder
-        .exits(2, "train best tweets.tsv --from m.aggro --out m.aggro")
-        .says(&["replace an input"]);
+    assert_ne!(summary["details"]["base"]["kind"], "adapted");
     folder
         .run("train best tweets.tsv --from-scratch --epochs 1 --out s.aggro")
         .says(&["blend"]);
+    folder.run("train bigru tweets.tsv --from s.aggro --epochs 1 --out b.aggro");
+    folder
+        .exits(2, "train best tweets.tsv --from m.aggro --out m.aggro")
+        .says(&["replace an input"]);
 }
 
 #[test]

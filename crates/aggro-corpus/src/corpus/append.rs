@@ -1,5 +1,7 @@
 //! Joins the examples of several files.
 
+use std::collections::HashMap;
+
 use crate::labels::fold;
 use crate::{Annotations, Category, Corpus, Error, Meaning, Result, Tweets, encode_labels};
 
@@ -58,10 +60,12 @@ fn respelt(labels: Vec<String>, earlier: &[String]) -> Result<Vec<String>> {
         [first, second] => side(first).zip(side(second)).is_some_and(|(a, b)| a != b),
         _ => names.len() == 1 && side(&names[0]).is_some(),
     };
-    let by_side = is_yes_or_no(&known) && is_yes_or_no(&names);
-    let has_yes = |names: &[String]| {
-        is_yes_or_no(names) && names.iter().any(|name| Meaning::of(name) == Meaning::Yes)
-    };
+    let has = |names: &[String], meaning| names.iter().any(|name| Meaning::of(name) == meaning);
+    let has_yes = |names: &[String]| is_yes_or_no(names) && has(names, Meaning::Yes);
+    // Two names of aggression, such as `insult` and `threat`, stay apart.
+    let by_side = is_yes_or_no(&known)
+        && is_yes_or_no(&names)
+        && !(has(&known, Meaning::Aggressive) && has(&names, Meaning::Aggressive));
     let is_at_risk = has_yes(&known) && names.iter().all(|name| !known.contains(name))
         || has_yes(&names) && known.iter().all(|name| !names.contains(name));
     if is_at_risk && !by_side && !known.is_empty() && !names.is_empty() {
@@ -69,15 +73,11 @@ fn respelt(labels: Vec<String>, earlier: &[String]) -> Result<Vec<String>> {
             "one file's labels are a yes and a no, and another's are not; use the same labels in all".into(),
         ));
     }
-    let key = |name: &String| {
-        if by_side {
-            format!("{:?}", side(name))
-        } else {
-            fold(name)
-        }
+    let key = |name: &String| match by_side {
+        true => (side(name), String::new()),
+        false => (None, fold(name)),
     };
-    let spellings: std::collections::HashMap<_, _> =
-        known.iter().map(|name| (key(name), name)).collect();
+    let spellings: HashMap<_, _> = known.iter().map(|name| (key(name), name)).collect();
     for name in &mut names {
         if let Some(spelling) = spellings.get(&key(name)) {
             name.clone_from(spelling);

@@ -286,6 +286,9 @@ fn appended_tweets_keep_what_each_side_knows() {
 
     let unlabelled = Tweets::unlabelled(["f"]).with_category("hate", [1.0]);
     assert_error(tweets.append(unlabelled), &["only categories"]);
+    let mut kinds = Tweets::new([("a", "insult"), ("b", "none")]);
+    kinds.append(Tweets::new([("c", "threat")])).unwrap();
+    assert_eq!(kinds.labels(), ["insult", "none", "threat"]);
     let mut bits = Tweets::new([("a", "1"), ("b", "0")]);
     assert_error(bits.append(Tweets::new([("c", "spam")])), &["same labels"]);
     assert_eq!((tweets.len(), bits.len(), bits.labels().len()), (5, 2, 2));

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use aggro_learn::{Examples, Scores};
 use aggro_text::{Document, has_content};
 
 use crate::model::check_lengths;
+use crate::training::Sealed;
 use crate::{Config, Detector, Recipe, Result, Threshold, Tweets};
 
 /// Texts judged between two reports of progress.
@@ -39,8 +41,7 @@ impl<R: Recipe + Clone> Config<R> {
             answers
                 .iter()
                 .map(|(text, verdict)| (*text, verdict.label())),
-        )
-        .with_certainties(verdicts().map(|verdict| verdict.probabilities[verdict.class].min(1.0)));
+        );
         for name in teacher.categories() {
             tweets = tweets.with_category(name, verdicts().map(|verdict| verdict.category(name)));
         }
@@ -58,10 +59,25 @@ impl<R: Recipe + Clone> Config<R> {
             teacher.category_threshold(name).is_some()
                 || tweets.labels().iter().any(|label| label == name)
         };
-        let Detector(mut student) = aggressive
-            .filter(occurs)
-            .fold(config, Config::aggressive)
-            .fit(&tweets)?;
+        let config = aggressive.filter(occurs).fold(config, Config::aggressive);
+        let mut dataset = config.dataset(tweets.rows()?)?;
+        let names = &dataset.labels.names;
+        // A lone label may have been given the starting model's name for it.
+        if names.iter().all(|name| teacher.labels().contains(name)) {
+            let shares = verdicts().map(|verdict| {
+                let shares = names.iter().filter_map(|name| verdict.probability_of(name));
+                let total = shares.clone().sum::<f32>().max(f32::MIN_POSITIVE);
+                Vec::from_iter(shares.map(|share| share / total))
+            });
+            let targets = dataset
+                .examples
+                .targets()
+                .clone()
+                .with_soft_labels(Scores::from_rows(names.len(), shares))?;
+            dataset.examples =
+                Examples::grouped_already(dataset.examples.documents().to_vec(), targets)?;
+        }
+        let mut student = config.fit_checked(dataset)?;
 
         let taught = teacher.0.corrections_for(&student.labels, &student.head);
         Arc::make_mut(&mut student.corrections).0.extend(taught.0);

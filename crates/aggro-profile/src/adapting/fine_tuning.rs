@@ -5,6 +5,7 @@ use aggro_neural::Device;
 use aggro_text::Document;
 
 use super::frozen::{Frozen, Row};
+use super::heads::THREAT;
 use crate::kinds::{Base, Planes};
 use crate::model::{columns, parts};
 use crate::training::{Dataset, Job, partial_targets};
@@ -90,7 +91,9 @@ impl FineTuning<'_> {
             given,
         ) = (self.frozen, self.dataset.examples.targets());
         let (planes, outputs) = (Planes::of(base), base.head.outputs());
-        let categories = planes.aggressive[base.head.aggressive_classes().len()..].to_vec();
+        let mut categories = planes.aggressive[base.head.aggressive_classes().len()..].to_vec();
+        let threat = self.start.labels.category_of(THREAT);
+        categories.retain(|output| Some(output - outputs.classes) != threat);
         let overruled = Planes {
             overruled: categories,
             ..planes.clone()

@@ -111,6 +111,16 @@ impl Frozen {
         each(&self.rows, class).into_iter()
     }
 
+    /// Whether a model would flag each example.
+    pub(super) fn flags(&self, planes: &Planes, threshold: f32) -> Vec<bool> {
+        let head = Head {
+            threshold,
+            ..Head::new(planes.outputs, planes.aggressive.clone())
+        };
+        let classes = self.classes(planes, &head);
+        classes.map(|class| head.is_aggressive(class)).collect()
+    }
+
     pub fn subset(&self, indices: &[usize]) -> Self {
         Self {
             rows: indices

@@ -9,7 +9,7 @@ use crate::training::Dataset;
 use crate::{Error, Model, Result};
 
 /// Corpora of insults often pass threats as harmless, so their labels never overrule this category.
-const THREAT: &str = "threat";
+pub(super) const THREAT: &str = "threat";
 
 /// The data's classes; then the starting model's categories, and the data's new ones.
 pub(super) fn joined_outputs(start: &Model, dataset: &Dataset<'_>) -> Result<(Labels, Head)> {

@@ -80,28 +80,53 @@ impl<R: Recipe> Config<R> {
             Some(share.min(1.0))
         };
         let shares: Vec<_> = (0..targets.len()).map(share).collect();
+        let before = frozen.flags(&earlier, start.head.threshold);
+        let truth = Vec::from_iter(
+            targets
+                .classes()
+                .iter()
+                .map(|&class| head.is_aggressive(class)),
+        );
+        let may_move = is_sample(&truth, &before);
+        if !may_move {
+            progress.notice("the examples all have one answer, or nearly all are the model's mistakes, so only their own verdicts change; add some of both answers that it gets right");
+        }
         let mut refitter = Refitter {
             frozen,
             targets,
             folds,
             reads_state: true,
+            may_move,
             seed: self.seed,
             progress,
         };
         let mut aggression = refitter.refit(Some(&earlier.planes[0]), &shares)?;
 
-        let (mut kept, tuned) = (frozen, self.fine_tuned(start, dataset, &refitter, &shares)?);
-        if let Some([held_out, all]) = &tuned {
-            let rival = Refitter {
-                frozen: held_out,
-                reads_state: false,
-                ..refitter
+        let mut kept = frozen;
+        let tuned;
+        if let Some(how) = self.recipe.adaptation().filter(|how| how.fine_tunes) {
+            let tuning = FineTuning {
+                start,
+                dataset,
+                frozen,
+                epochs: how.epochs,
+                device: self.device,
+                context: Context::seeded(self.seed).with_progress(progress.clone()),
             };
-            let refitted = rival.refit(Some(&earlier.planes[0]), &shares)?;
-            if aggression.has_moved && !refitter.is_worse(&refitted, &aggression) {
-                (refitter, aggression, kept) = (rival, refitted, all);
-                aggression.has_moved = true;
-            } else {
+            tuned = (aggression.has_moved.then(|| tuning.run(&shares))).transpose()?;
+            if let Some([held_out, all]) = &tuned {
+                let rival = Refitter {
+                    frozen: held_out,
+                    reads_state: false,
+                    ..refitter
+                };
+                let refitted = rival.refit(Some(&earlier.planes[0]), &shares)?;
+                if !refitter.is_worse(&refitted, &aggression) {
+                    (refitter, aggression, kept) = (rival, refitted, all);
+                    aggression.has_moved = true;
+                }
+            }
+            if refitter.reads_state {
                 progress.notice("held-out examples do not bear out fine-tuning, so the networks stay as they were");
             }
         }
@@ -114,22 +139,6 @@ impl<R: Recipe> Config<R> {
         let planes = heads.refit(&refitter, &mut aggression, &mut head)?;
         head.threshold = aggression.threshold(self.threshold, Some(start.head.threshold))?;
 
-        let earlier_head = Head {
-            threshold: start.head.threshold,
-            ..Head::new(earlier.outputs, earlier.aggressive.clone())
-        };
-        let before = frozen
-            .classes(&earlier, &earlier_head)
-            .map(|class| earlier_head.is_aggressive(class));
-        let truth = targets
-            .classes()
-            .iter()
-            .map(|&class| head.is_aggressive(class));
-        let after = aggression
-            .held_out
-            .iter()
-            .map(|row| sigmoid(row.log_odds) >= head.threshold);
-        let (truth, before): (Vec<_>, Vec<_>) = truth.zip(before).unzip();
         let mut corrections = start.corrections_for(&labels, &head);
         let documents = dataset.examples.documents().iter().zip(targets.classes());
         for (example, ((document, &class), answer)) in
@@ -144,6 +153,10 @@ impl<R: Recipe> Config<R> {
                 );
             }
         }
+        let after = aggression
+            .held_out
+            .iter()
+            .map(|row| sigmoid(row.log_odds) >= head.threshold);
         let gain = Some(Difference::in_aggression([truth, after.collect(), before])?);
 
         let is_foreign = |text: &str| {
@@ -164,28 +177,13 @@ impl<R: Recipe> Config<R> {
             ..start.clone()
         })
     }
+}
 
-    /// What [`FineTuning::run`] gives, if the recipe asks for that.
-    fn fine_tuned(
-        &self,
-        start: &Model,
-        dataset: &Dataset<'_>,
-        refitter: &Refitter<'_>,
-        shares: &[Option<f32>],
-    ) -> Result<Option<[Frozen; 2]>> {
-        let Some(how) = self.recipe.adaptation().filter(|how| how.fine_tunes) else {
-            return Ok(None);
-        };
-        let tuning = FineTuning {
-            start,
-            dataset,
-            frozen: refitter.frozen,
-            epochs: how.epochs,
-            device: self.device,
-            context: Context::seeded(self.seed).with_progress(refitter.progress.clone()),
-        };
-        tuning.run(shares).map(Some)
-    }
+/// Whether examples could have been drawn without regard to their labels. A list of a model's
+/// mistakes, or of one answer, would teach that it is wrong everywhere.
+fn is_sample(truth: &[bool], verdicts: &[bool]) -> bool {
+    let right = truth.iter().zip(verdicts).filter(|(a, b)| a == b).count();
+    truth.contains(&true) && truth.contains(&false) && 10 * right > truth.len()
 }
 
 /// A detector as a frozen classifier, and planes over that which give its answers.

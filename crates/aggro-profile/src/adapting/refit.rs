@@ -13,12 +13,11 @@ use crate::{Error, Result};
 
 /// The shares of the fitted change that are tried.
 const STEPS: [f32; 6] = [0.25, 0.5, 0.75, 1.0, 1.25, 1.5];
-/// By how many standard errors the held-out loss must fall for a head to move, and for a category
-/// to be overruled.
-const TO_MOVE: f32 = 2.0;
-const TO_OVERRULE: f32 = 1.0;
-/// What an anchor counts for beside 4,000 examples. It grows with their square root.
-const ANCHOR_COST: f32 = 0.06;
+/// A change in the held-out loss is clear from so many standard errors.
+const CLEAR: f32 = 2.0;
+/// What an anchor that is a no counts for beside 4,000 examples, and one that is a yes. They grow
+/// with the square root of that number.
+const ANCHOR_COSTS: [f32; 2] = [0.04, 0.25];
 /// An anchor is held as if its log-odds were within this, since a sure one would resist too late.
 const ANCHOR_LOG_ODDS: f32 = 2.0;
 /// With so many examples of the rarer answer, their threshold and the earlier one weigh the same.
@@ -32,6 +31,8 @@ pub(super) struct Refitter<'a> {
     pub folds: &'a Folds,
     /// Not where each fold has its own networks, since their states do not line up.
     pub reads_state: bool,
+    /// Whether the examples can justify moving a head that the starting model has.
+    pub may_move: bool,
     pub seed: u64,
     pub progress: &'a Progress,
 }
@@ -87,7 +88,7 @@ impl Refitter<'_> {
         let clearness = self.clearness(&held_out(best), &held_out(0.0));
         let step = match is_new {
             true => best.max(1.0),
-            false if clearness > TO_MOVE => best * (1.0 - clearness.powi(-2)),
+            false if self.may_move && clearness > CLEAR => best * (1.0 - clearness.powi(-2)),
             false => 0.0,
         };
         Ok(Refitted {
@@ -141,7 +142,7 @@ impl Refitter<'_> {
         let raised: Vec<_> = aggression.held_out.iter().map(raise).collect();
         let stands = !may_yield
             || !aggression.has_moved
-            || self.clearness(&aggression.held_out, &raised) <= TO_OVERRULE;
+            || self.clearness(&aggression.held_out, &raised) <= CLEAR;
         if stands {
             aggression.held_out = raised;
         }
@@ -150,7 +151,7 @@ impl Refitter<'_> {
 
     /// Whether `new` is clearly worse than `old`.
     pub fn is_worse(&self, new: &Refitted, old: &Refitted) -> bool {
-        self.clearness(&old.held_out, &new.held_out) > TO_MOVE
+        self.clearness(&old.held_out, &new.held_out) > CLEAR
     }
 
     /// What to add to `start`: as fitted without each fold, and then on all the examples.
@@ -185,7 +186,7 @@ impl Refitter<'_> {
                 ));
             }
         }
-        let cost = ANCHOR_COST * (known.len() as f32 / 4_000.0).sqrt();
+        let growth = (known.len() as f32 / 4_000.0).sqrt();
         let anchors: Vec<_> = (anchors.iter().filter(|_| is_anchored && !known.is_empty()))
             .map(|row| {
                 let features = &row.features[0];
@@ -196,7 +197,7 @@ impl Refitter<'_> {
                     features,
                     offset,
                     target: sigmoid(offset),
-                    cost,
+                    cost: growth * ANCHOR_COSTS[usize::from(offset > 0.0)],
                 }
             })
             .collect();

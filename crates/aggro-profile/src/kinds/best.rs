@@ -59,7 +59,7 @@ impl BestConfig {
     }
 
     /// Whether adapting also trains the detector's networks on, which needs a backend such as the
-    /// `cpu` feature. They are kept only if they do better on held-out examples.
+    /// `cpu` feature. They stay as they were if held-out examples do not bear that out.
     pub fn fine_tune(mut self, fine_tunes: bool) -> Self {
         self.recipe.fine_tunes = fine_tunes;
         self

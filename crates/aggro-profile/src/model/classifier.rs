@@ -79,6 +79,11 @@ pub trait Classifier: Any + Send + Sync {
         Ok(None)
     }
 
+    /// The classifiers that it blends.
+    fn members(&self) -> &[Engine] {
+        &[]
+    }
+
     /// Settings and sizes, for a person to read.
     fn details(&self) -> Value;
 
@@ -96,6 +101,11 @@ impl Engine {
 
     pub(crate) fn downcast<C: Classifier>(&self) -> Option<&C> {
         (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// Itself if it is a `C`, or else the first that it blends.
+    pub(crate) fn find<C: Classifier>(&self) -> Option<&C> {
+        (self.downcast()).or_else(|| self.members().iter().find_map(Self::find))
     }
 
     pub(crate) fn moved_to(&self, device: Device) -> crate::Result<Self> {

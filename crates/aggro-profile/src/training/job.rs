@@ -47,11 +47,11 @@ pub struct Trained {
 }
 
 impl Job<'_> {
-    /// The classifier to go on from, which must be of the recipe's own kind.
+    /// The classifier to go on from, which must be of the recipe's own kind or blend one.
     pub(crate) fn start<C: Classifier>(&self) -> Result<Option<&C>> {
         let mismatch = "training goes on only from a model of the same kind";
         self.start
-            .map(|engine| engine.downcast().ok_or(Error::Mismatch(mismatch)))
+            .map(|engine| engine.find().ok_or(Error::Mismatch(mismatch)))
             .transpose()
     }
 

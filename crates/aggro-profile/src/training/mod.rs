@@ -17,7 +17,7 @@ pub(crate) use dataset::{Dataset, aggressive_outputs, partial_targets};
 pub(crate) use job::{Fit, Job, Trained};
 pub use labelled::Labelled;
 pub(crate) use labelled::Rows;
-use labelled::sealed::Sealed;
+pub(crate) use labelled::sealed::Sealed;
 
 use crate::adapting::Frozen;
 use crate::error::list;
@@ -127,7 +127,11 @@ impl<R: Recipe> Config<R> {
     /// Trains a [`Detector`](crate::Detector) on [`Tweets`](crate::Tweets), or a
     /// [`Profiler`](crate::Profiler) on [`Feeds`](crate::Feeds), on rayon's current pool.
     pub fn fit<D: Labelled>(&self, data: &D) -> Result<D::Fitted> {
-        let dataset = self.dataset(data.rows()?)?;
+        let model = self.fit_checked(self.dataset(data.rows()?)?)?;
+        Ok(D::fitted(model, labelled::sealed::Private))
+    }
+
+    pub(crate) fn fit_checked(&self, dataset: Dataset<'_>) -> Result<Model> {
         if self.aggressive.is_none()
             && dataset.aggressive.is_empty()
             && !dataset.examples.are_feeds()
@@ -136,8 +140,7 @@ impl<R: Recipe> Config<R> {
         }
         dataset.require_each(self.examples_needed(&dataset), "training this model")?;
         let frozen = self.frozen(&dataset)?;
-        let model = self.fit_dataset(dataset, frozen, self.listener())?;
-        Ok(D::fitted(model, labelled::sealed::Private))
+        self.fit_dataset(dataset, frozen, self.listener())
     }
 
     /// Of each label. A detector to adapt knows enough already.
