@@ -11,8 +11,8 @@
 //! split, it cross-validates in three folds that keep related feeds together. `time` trains on
 //! the whole folder and reports the cost.
 
-use aggro_corpus::{Feeds, ReadOptions, encode_labels, pan};
-use aggro_ensemble::StackSettings;
+use aggro_corpus::{Feed, Feeds, ReadOptions, encode_labels, pan};
+use aggro_ensemble::{Export, Selection, StackSettings, Treatment};
 use aggro_learn::{Context, Examples, Folds, Split, argmax};
 use aggro_linear::NgramSettings;
 use aggro_metrics::{Confusion, calibration_error};
@@ -27,8 +27,44 @@ const USAGE: &str = "usage: score_stack pan FOLDER [TRAIT] \
 const FOLDS: usize = 3;
 const MODELS: [&str; 2] = ["stack", "ngram"];
 
-/// How many tweets of each test feed the models see, from its start.
-const TWEETS: [usize; 3] = [1, 10, 100];
+/// How the models see each test feed: in which export, and how many tweets from its start.
+const VIEWS: [(&str, Export, usize); 10] = {
+    use {Selection::*, Treatment::*};
+    const fn export(selection: Selection, mentions: Treatment, links: Treatment) -> Export {
+        Export {
+            selection,
+            mentions,
+            links,
+            lowers_case: false,
+        }
+    }
+    [
+        ("1 tweet", Export::WHOLE, 1),
+        ("10 tweets", Export::WHOLE, 10),
+        ("whole", Export::WHOLE, 100),
+        ("`RT` and mentions removed", export(All, Removed, Kept), 100),
+        ("links removed too", Export::BARE, 100),
+        ("no retweets", export(Own, Kept, Kept), 100),
+        (
+            "no retweets or replies, masked",
+            export(Posts, Masked, Masked),
+            100,
+        ),
+        ("only retweets", export(Retweets, Kept, Kept), 100),
+        ("only tweets with links", export(Links, Kept, Kept), 100),
+        (
+            "lower case",
+            Export {
+                lowers_case: true,
+                ..Export::WHOLE
+            },
+            100,
+        ),
+    ]
+};
+
+/// Each scored feed's probabilities and true class.
+type Answers = Vec<(Vec<f32>, usize)>;
 
 /// Pairs of training and test feeds.
 fn pan_splits(folder: &Path, options: ReadOptions) -> Result<Vec<(Feeds, Feeds)>> {
@@ -59,36 +95,44 @@ fn score(splits: &[(Feeds, Feeds)]) -> Result<()> {
         let classes: Option<_> = feeds.labels().iter().map(class).collect();
         Ok(classes.ok_or("a test label is not among the training labels")?)
     };
-    let mut truth = Vec::new();
-    let mut answers: [[Vec<Vec<f32>>; TWEETS.len()]; MODELS.len()] = Default::default();
+    // Exports matter where they are taken for a sign of a bot.
+    let views = &VIEWS[..if labels.iter().any(|label| label == "bot") {
+        VIEWS.len()
+    } else {
+        3
+    }];
+    let mut answers = vec![<[Answers; MODELS.len()]>::default(); views.len()];
     for (train, test) in splits {
         let examples = Examples::new(train.documents(), classes_of(train)?, labels.len())?;
         let stack = StackSettings::default().fit(&examples, &Context::default())?;
         let ngram = NgramSettings::default()
             .fit(&examples, &Context::default())?
             .model;
-        truth.extend(classes_of(test)?);
-        for (index, tweets) in TWEETS.into_iter().enumerate() {
-            let feeds = (test.feeds().par_iter())
-                .map(|feed| Document::Feed(&feed.tweets[..tweets.min(feed.tweets.len())]));
-            answers[0][index].par_extend(feeds.clone().map(|feed| stack.probabilities(feed)));
-            answers[1][index].par_extend(feeds.map(|feed| ngram.probabilities(feed)));
+        let truth = classes_of(test)?;
+        for (&(_, export, tweets), [by_stack, by_ngram]) in views.iter().zip(&mut answers) {
+            let answer = |(feed, &class): (&Feed, &usize)| {
+                let feed = export.apply(feed.tweets.iter().take(tweets));
+                let document = Document::Feed(&feed);
+                let both = [stack.probabilities(document), ngram.probabilities(document)];
+                (!feed.is_empty()).then(|| both.map(|answer| (answer, class)))
+            };
+            let feeds = test.feeds().par_iter().zip(&truth);
+            for [stack, ngram] in feeds.filter_map(answer).collect::<Vec<_>>() {
+                by_stack.push(stack);
+                by_ngram.push(ngram);
+            }
         }
     }
 
     println!(
-        "{} authors are scored, among {}\n",
-        truth.len(),
-        labels.join(", ")
+        "| Feeds | Model | Authors | Accuracy | Macro F1 | Calibration error | Bot or human \
+         | Humans called bots |\n|---|---|---|---|---|---|---|---|"
     );
-    println!("| Model | Tweets | Accuracy | Macro F1 | Calibration error | Bot or human |");
-    println!("|---|---|---|---|---|---|");
-    for (model, answers) in MODELS.iter().zip(&answers) {
-        for (tweets, answers) in TWEETS.iter().zip(answers) {
-            println!(
-                "| {model} | {tweets} | {} |",
-                figures(answers, &truth, &labels)?
-            );
+    for ((view, ..), answers) in views.iter().zip(answers) {
+        for (model, answers) in MODELS.iter().zip(answers) {
+            let (answers, truth): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
+            let figures = figures(&answers, &truth, &labels)?;
+            println!("| {view} | {model} | {} | {figures} |", truth.len());
         }
     }
     Ok(())
@@ -104,17 +148,18 @@ fn figures(answers: &[Vec<f32>], truth: &[usize], labels: &[String]) -> Result<S
     ];
     let kinds: Vec<_> = labels.iter().map(|label| pan::author_type(label)).collect();
     if kinds.contains(&Some("bot")) {
-        let right = guesses
-            .iter()
-            .zip(truth)
-            .filter(|&(&a, &b)| kinds[a] == kinds[b]);
+        let pairs = (guesses.iter().zip(truth)).map(|(&a, &b)| (kinds[a], kinds[b]));
+        let right = pairs.clone().filter(|(guess, truth)| guess == truth);
+        let humans = pairs.filter(|&(_, truth)| truth != Some("bot"));
+        let wronged = humans.clone().filter(|&(guess, _)| guess == Some("bot"));
         figures.push(right.count() as f64 / truth.len() as f64);
+        figures.push(wronged.count() as f64 / humans.count() as f64);
     }
     let mut figures: Vec<String> = figures
         .iter()
         .map(|figure| format!("{figure:.4}"))
         .collect();
-    figures.resize(4, "-".into());
+    figures.resize(5, "-".into());
     Ok(figures.join(" | "))
 }
 

@@ -4,7 +4,7 @@
 //! is read, and walked to see which statistic moved the answer.
 
 use crate::Error;
-use crate::statistics::{COUNT, Statistics};
+use crate::statistics::{COUNT, Statistics, of_the_author};
 use aggro_store::{Reader, Stored, Writer};
 use serde::Deserialize;
 use smartcore::ensemble::extra_trees_regressor::{
@@ -88,9 +88,10 @@ impl Forest {
 
     fn copy(regressor: &Regressor) -> serde_json::Result<Self> {
         let grown: Grown = serde_json::from_slice(&serde_json::to_vec(regressor)?)?;
+        let columns = of_the_author();
         let node = |node: GrownNode| Node {
             share: node.output.clamp(0.0, 1.0),
-            statistic: node.split_feature,
+            statistic: columns[node.split_feature as usize] as u32,
             threshold: node.split_value.unwrap_or(0.0),
             child: node.true_child.unwrap_or(0),
         };
@@ -174,10 +175,16 @@ impl Forest {
     }
 }
 
+fn matrix<'a>(
+    rows: impl ExactSizeIterator<Item = &'a Statistics> + Clone,
+) -> Result<DenseMatrix<f32>, Error> {
+    let columns = of_the_author();
+    let values = (columns.iter()).flat_map(|&column| rows.clone().map(move |row| row[column]));
+    DenseMatrix::new(rows.len(), columns.len(), values.collect(), true).map_err(Error::learner)
+}
+
 fn grow(rows: &[(&Statistics, bool)], growth: Growth) -> Result<Regressor, Error> {
-    let by_column = (0..COUNT).flat_map(|column| rows.iter().map(move |(row, _)| row[column]));
-    let inputs =
-        DenseMatrix::new(rows.len(), COUNT, by_column.collect(), true).map_err(Error::learner)?;
+    let inputs = matrix(rows.iter().map(|&(row, _)| row))?;
     let targets = rows.iter().map(|&(_, answer)| answer.into()).collect();
     let parameters = ExtraTreesRegressorParameters::default()
         .with_n_trees(growth.trees)
@@ -253,7 +260,7 @@ mod tests {
         let rows = rows();
         let regressor = regressor(&rows[..150]);
         let forest = Forest::copy(&regressor).unwrap();
-        let inputs = DenseMatrix::new(rows.len(), COUNT, rows.concat(), false).unwrap();
+        let inputs = matrix(rows.iter()).unwrap();
         for (row, expected) in rows.iter().zip(regressor.predict(&inputs).unwrap()) {
             assert!((forest.log_odds(row) - log_odds(expected)).abs() < 1e-4);
         }

@@ -46,30 +46,31 @@ impl Case<'_> {
 }
 
 impl Judge {
-    /// `scored` has one for each document of `task`, by SVMs that held the document out.
+    /// `scored` pairs documents of `task` with what SVMs that held them out made of them, in one
+    /// export or another. The held-out log-odds of each pair come back with the judge.
     ///
     /// A forest grows for each fold and scores it. The judge keeps them all as one forest, which
     /// has then seen every document.
     pub fn fit(
         case: Case<'_>,
-        scored: &[MemberScores],
+        scored: &[(usize, MemberScores)],
         task: &Task,
         least_leaf: usize,
         settings: &StackSettings,
-    ) -> Result<Self, Error> {
+    ) -> Result<(Self, Vec<f32>), Error> {
         let answer_of: Vec<_> = (0..task.targets().outputs().classes)
             .map(|class| case.question.answer(class))
             .collect();
-        let answered =
-            |document: usize| Some((document, answer_of[task.targets().classes()[document]]?));
-        let (documents, answers): (Vec<usize>, Vec<bool>) =
-            (0..scored.len()).filter_map(answered).unzip();
+        let (classes, fold_of) = (task.targets().classes(), task.folds().fold_of());
+        let answered = (scored.iter().enumerate())
+            .filter_map(|(row, (document, _))| Some((row, answer_of[classes[*document]]?)));
         // Many classes make many small questions, which must not each cost a whole forest.
-        let share = (documents.len() as f32 / scored.len() as f32).sqrt();
+        let share = (answered.clone().count() as f32 / scored.len() as f32).sqrt();
         let trees = (share * settings.trees as f32 / task.folds().count() as f32).ceil() as usize;
         let grow = |view: usize| {
-            let rows: Vec<_> = (task.folds().training(view).filter_map(answered))
-                .map(|(document, answer)| (&scored[document].statistics, answer))
+            let rows: Vec<_> = (answered.clone())
+                .filter(|&(row, _)| fold_of[scored[row].0] != view)
+                .map(|(row, answer)| (&scored[row].1.statistics, answer))
                 .collect();
             // smartcore seeds each tree with the next number.
             let seed = task
@@ -90,18 +91,17 @@ impl Judge {
             .map(grow)
             .collect::<Result<_, _>>()?;
 
-        let opinions: Vec<Opinions> = (documents.iter())
-            .map(|&document| {
-                case.opinions(
-                    &forests[task.folds().fold_of()[document]],
-                    &scored[document],
-                )
-            })
+        let opinions: Vec<Opinions> = (scored.par_iter())
+            .map(|(document, scores)| case.opinions(&forests[fold_of[*document]], scores))
             .collect();
-        let blend = Weights::fit(&opinions, &answers)?;
+        let (asked, answers): (Vec<_>, Vec<_>) = answered
+            .map(|(row, answer)| (opinions[row], answer))
+            .unzip();
+        let blend = Weights::fit(&asked, &answers)?;
+        let held_out = opinions.iter().map(|&row| blend.log_odds(row)).collect();
         let is_heard = blend.weights[FOREST] > 0.0;
         let forest = Forest::join(forests.into_iter().filter(|_| is_heard));
-        Ok(Self { forest, blend })
+        Ok((Self { forest, blend }, held_out))
     }
 
     pub fn log_odds(&self, case: Case<'_>, reading: &MemberScores) -> f32 {

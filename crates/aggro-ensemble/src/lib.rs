@@ -2,7 +2,8 @@
 //!
 //! The classes are arranged into a tree of two-way questions, with the most alike told apart last:
 //! "bot or human?", then "female or male?". For each question and each length of feed, a logistic
-//! regression learns from held-out scores how far to trust each member.
+//! regression learns from held-out scores how far to trust each member. Each feed is also learned
+//! as some other [`Export`] would give it.
 //!
 //! ```
 //! use aggro_ensemble::StackSettings;
@@ -29,6 +30,7 @@
 //! Training runs on rayon's current pool, and a seed gives the same model on any number of threads.
 
 mod error;
+mod exports;
 mod forest;
 mod judge;
 mod lengths;
@@ -42,5 +44,6 @@ mod training;
 mod weights;
 
 pub use error::Error;
+pub use exports::{Export, Selection, Treatment};
 pub use model::StackModel;
 pub use settings::StackSettings;

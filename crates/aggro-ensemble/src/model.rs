@@ -1,10 +1,10 @@
 //! The fitted stack.
 
 use crate::judge::{Case, Judge, cases};
-use crate::members::{MemberScores, Members};
+use crate::members::{MemberScores, Members, Texts};
 use crate::questions::Question;
 use crate::weights::{FOREST, GENERAL, OWN, SPECIALIST};
-use crate::{StackSettings, lengths, retweets, statistics};
+use crate::{Export, StackSettings, lengths, statistics};
 use aggro_learn::{Evidence, softmax};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
@@ -42,7 +42,10 @@ impl StackModel {
         let (judges, length) = self.bench(tweets.len());
         let mut sums = vec![f32::from(tweets.is_empty()); self.class_count()];
         for run in lengths::runs(&tweets, length) {
-            let probabilities = self.verdict(judges, &self.members.read(run));
+            let scored = self.members.read(run);
+            let answers = cases(&self.questions).zip(judges);
+            let log_odds = answers.map(|(case, judge)| judge.log_odds(case, &scored));
+            let probabilities = verdict(&self.questions, log_odds);
             sums.iter_mut()
                 .zip(probabilities)
                 .for_each(|(sum, p)| *sum += p);
@@ -86,14 +89,13 @@ impl StackModel {
                 add(&mut specialist, &[-1.0, 1.0], weights[SPECIALIST]);
             }
             add(&mut values, &reading.statistics, share);
-            let own_tweets = retweets::own(Document::Feed(run));
+            let texts = Texts::of(run, self.members.export);
             for (model, tweets, mixture) in [
-                (Some(&self.members.general), run, &general[..]),
-                (self.members.own.as_ref(), &own_tweets, &own),
-                (self.members.specialist.as_ref(), run, &specialist),
+                (Some(&self.members.general), texts.all(), &general[..]),
+                (self.members.own.as_ref(), texts.own(), &own),
+                (self.members.specialist.as_ref(), texts.all(), &specialist),
             ] {
-                let evidence =
-                    model.map(|m| m.explain_mixture(Document::Feed(tweets), mixture, usize::MAX));
+                let evidence = model.map(|m| m.explain_mixture(tweets, mixture, usize::MAX));
                 for Evidence { feature, weight } in evidence.into_iter().flatten() {
                     *by_name.entry(feature).or_default() += weight;
                 }
@@ -112,23 +114,6 @@ impl StackModel {
             self.questions.len(),
         );
         (&self.judges[rung * count..][..count], self.lengths[rung])
-    }
-
-    /// A class's probability is the product of those of the answers that lead to it.
-    fn verdict(&self, judges: &[Judge], reading: &MemberScores) -> Vec<f32> {
-        let mut scores = vec![0.0; self.class_count()];
-        for (case, judge) in cases(&self.questions).zip(judges) {
-            let log_odds = judge.log_odds(case, reading);
-            for (side, log_odds) in [
-                (&case.question.no, -log_odds),
-                (&case.question.yes, log_odds),
-            ] {
-                side.iter()
-                    .for_each(|&class| scores[class] += log_chance(log_odds));
-            }
-        }
-        softmax(&mut scores);
-        scores
     }
 
     /// The questions that lead to `class`, each with how fast the log-odds of the class grow with
@@ -179,6 +164,19 @@ impl StackModel {
     }
 }
 
+/// A class's probability is the product of those of the answers that lead to it.
+pub(crate) fn verdict(questions: &[Question], log_odds: impl Iterator<Item = f32>) -> Vec<f32> {
+    let mut scores = vec![0.0; questions.len() + 1];
+    for (question, log_odds) in questions.iter().zip(log_odds) {
+        for (side, log_odds) in [(&question.no, -log_odds), (&question.yes, log_odds)] {
+            side.iter()
+                .for_each(|&class| scores[class] += log_chance(log_odds));
+        }
+    }
+    softmax(&mut scores);
+    scores
+}
+
 /// The logarithm of the probability that has these log-odds.
 fn log_chance(log_odds: f32) -> f32 {
     log_odds.min(0.0) - (-log_odds.abs()).exp().ln_1p()
@@ -197,6 +195,7 @@ impl Stored for StackModel {
         out.part("general", &self.members.general);
         out.part("own", &self.members.own);
         out.part("specialist", &self.members.specialist);
+        out.value("reads_bare_text", &(self.members.export == Export::BARE));
         out.value("questions", &self.questions);
         out.value("lengths", &self.lengths);
         out.part("judges", &self.judges);
@@ -214,6 +213,10 @@ impl Stored for StackModel {
                 general: from.part("general")?,
                 own: from.part("own")?,
                 specialist: from.part("specialist")?,
+                export: match from.optional("reads_bare_text")? {
+                    Some(true) => Export::BARE,
+                    _ => Export::WHOLE,
+                },
             },
             questions: from.value("questions")?,
             lengths: from.value("lengths")?,

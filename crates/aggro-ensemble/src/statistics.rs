@@ -206,6 +206,21 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
     amounts.chain(traits).chain(recurring)
 }
 
+/// The places of the statistics that a new forest may test. The others tell of the export, or of
+/// the year, more than of the author.
+pub(crate) fn of_the_author() -> Vec<usize> {
+    let of_the_export = [
+        "characters",
+        "line breaks",
+        "not secure",
+        "curly",
+        "cut short",
+    ];
+    let is_kept = |name: &str| !of_the_export.iter().any(|words| name.contains(words));
+    let kept = names().enumerate().filter(|(_, name)| is_kept(name));
+    kept.map(|(place, _)| place).collect()
+}
+
 /// The statistics of a feed. They are all finite, even for a feed with no tweets.
 pub(crate) fn measure(tweets: &[String]) -> Statistics {
     let mut sums = [(0.0f64, 0.0f64); AMOUNTS.len()];
@@ -256,7 +271,7 @@ mod tests {
             "so bad",
         ];
         let values = measure(&feed.map(String::from));
-        assert_eq!(names().count(), COUNT);
+        assert_eq!((names().count(), of_the_author().len()), (COUNT, 65));
         for (name, expected) in [
             ("mentions in a tweet, mean", 0.5),
             ("mentions in a tweet, spread", 0.5),

@@ -1,14 +1,16 @@
 //! Fits the stack.
 
 use crate::judge::{Judge, cases};
-use crate::members::{MemberScores, Members};
+use crate::members::{Members, Texts};
+use crate::model::verdict;
 use crate::questions::{Question, arrange};
-use crate::{Error, StackModel, StackSettings, lengths, retweets};
+use crate::{Error, Export, StackModel, StackSettings, lengths};
 use aggro_learn::{Context, Examples, require};
 use aggro_linear::{NgramModel, Task};
 use aggro_progress::Progress;
 use aggro_text::Document;
 use rayon::prelude::*;
+use std::borrow::Cow;
 
 /// The smallest leaf is this share of the feeds, over their length: short feeds are noisy, and
 /// deep trees on them would only fill the model file.
@@ -20,6 +22,15 @@ const LEAST_RETWEETS: f32 = 0.02;
 impl StackSettings {
     /// Learns from feeds; a tweet counts as a feed of one. Each class needs two.
     pub fn fit(&self, examples: &Examples<'_>, context: &Context) -> Result<StackModel, Error> {
+        Ok(self.fit_with_held_out(examples, context)?.0)
+    }
+
+    /// Also gives each feed's probabilities, by the forests and SVMs that did not learn from it.
+    pub fn fit_with_held_out(
+        &self,
+        examples: &Examples<'_>,
+        context: &Context,
+    ) -> Result<(StackModel, Vec<Vec<f32>>), Error> {
         require(
             (1..=10_000).contains(&self.trees),
             "trees",
@@ -32,9 +43,9 @@ impl StackSettings {
         )?;
         let (documents, progress) = (examples.documents(), &context.progress);
         let task = Task::new(examples.targets(), self.folds, context.seed)?;
-        let (mut members, questions) = self.fit_members(documents, &task, progress)?;
-
         let feeds: Vec<_> = documents.iter().copied().map(lengths::written).collect();
+        let (mut members, questions) = self.fit_members(&feeds, &task, progress)?;
+
         let lengths = lengths::ladder(feeds.iter().map(|feed| feed.len()).collect());
         let total = (lengths.len() * questions.len()) as u64;
         let report = |done: usize| {
@@ -43,33 +54,58 @@ impl StackSettings {
                 .map_err(aggro_learn::Error::from)
         };
         report(0)?;
-        let mut judges = Vec::new();
+        let exported = exported(&feeds, &task);
+        let whole = feeds.iter().map(|feed| &feed[..]).enumerate();
+        let others = exported.iter().map(|feed| &feed[..]).enumerate();
+        let rows: Vec<_> = whole
+            .chain(others.filter(|(_, feed)| !feed.is_empty()))
+            .collect();
+        let (mut judges, mut log_odds) = (Vec::new(), Vec::new());
         for &length in &lengths {
-            let scored: Vec<MemberScores> = (feeds.par_iter().zip(task.folds().fold_of()))
-                .map(|(feed, &view)| members[view].read(&feed[..length.min(feed.len())]))
-                .collect();
-            let least_leaf = (LEAF_SHARE * feeds.len() as f32 / length as f32).ceil() as usize;
+            let read = |&(document, feed): &(usize, &[String])| {
+                let members = &members[task.folds().fold_of()[document]];
+                (document, members.read(&feed[..length.min(feed.len())]))
+            };
+            let scored: Vec<_> = rows.par_iter().map(read).collect();
+            let least_leaf = (LEAF_SHARE * rows.len() as f32 / length as f32).ceil() as usize;
             for case in cases(&questions) {
-                judges.push(Judge::fit(case, &scored, &task, least_leaf, self)?);
+                let (judge, held_out) = Judge::fit(case, &scored, &task, least_leaf, self)?;
+                judges.push(judge);
+                log_odds.push(held_out);
                 report(judges.len())?;
             }
         }
-        Ok(StackModel {
+        let held_out = feeds.iter().enumerate().map(|(document, feed)| {
+            let first = lengths::nearest(&lengths, feed.len()) * questions.len();
+            verdict(
+                &questions,
+                log_odds[first..].iter().map(|all| all[document]),
+            )
+        });
+        let held_out = held_out.collect();
+        let model = StackModel {
             settings: self.clone(),
             members: members.swap_remove(task.folds().count()),
             questions,
             lengths,
             judges,
-        })
+        };
+        Ok((model, held_out))
     }
 
     /// The SVMs of every view, and the questions that the general one's confusions suggest.
     fn fit_members(
         &self,
-        documents: &[Document<'_>],
+        feeds: &[Cow<'_, [String]>],
         task: &Task,
         progress: &Progress,
     ) -> Result<(Vec<Members>, Vec<Question>), Error> {
+        let export = Export::BARE;
+        let texts: Vec<_> = feeds
+            .par_iter()
+            .map(|feed| Texts::of(feed, export))
+            .collect();
+        let documents = &Vec::from_iter(texts.iter().map(Texts::all));
         let generals = self.ngrams.fit_views(documents, task, progress)?;
         let scores: Vec<Vec<f32>> = (documents.par_iter().zip(task.folds().fold_of()))
             .map(|(&document, &view)| generals[view].scores(document))
@@ -79,7 +115,7 @@ impl StackSettings {
             task.targets().classes(),
             task.targets().outputs().classes,
         );
-        let mut own = self.fit_own(documents, task, progress)?.into_iter();
+        let mut own = self.fit_own(&texts, task, progress)?.into_iter();
         let mut specialists = self
             .fit_specialists(documents, task, &questions[0], progress)?
             .into_iter();
@@ -87,6 +123,7 @@ impl StackSettings {
             general,
             own: own.next(),
             specialist: specialists.next(),
+            export,
         });
         Ok((members.collect(), questions))
     }
@@ -94,17 +131,16 @@ impl StackSettings {
     /// The SVMs that skip retweets, if there are enough of those.
     fn fit_own(
         &self,
-        documents: &[Document<'_>],
+        texts: &[Texts],
         task: &Task,
         progress: &Progress,
     ) -> Result<Vec<NgramModel>, Error> {
-        let tweets = documents.iter().flat_map(|document| document.tweets());
-        let retweets = tweets.clone().filter(|tweet| retweets::is_retweet(tweet));
-        if (retweets.count() as f32) < LEAST_RETWEETS * tweets.count() as f32 {
+        let documents: Vec<_> = texts.iter().map(Texts::own).collect();
+        let own: usize = documents.iter().map(|own| own.tweets().len()).sum();
+        let all: usize = texts.iter().map(|texts| texts.all().tweets().len()).sum();
+        if ((all - own) as f32) < LEAST_RETWEETS * all as f32 {
             return Ok(Vec::new());
         }
-        let feeds: Vec<_> = documents.iter().copied().map(retweets::own).collect();
-        let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
         self.fit_optional(&documents, task, &progress.within("own tweets"))
     }
 
@@ -136,4 +172,18 @@ impl StackSettings {
             fitted => Ok(fitted?),
         }
     }
+}
+
+/// Each feed in one other export. Every class meets the same exports, so none tells of a class.
+fn exported(feeds: &[Cow<'_, [String]>], task: &Task) -> Vec<Vec<String>> {
+    let mut counts = vec![0; task.targets().outputs().classes];
+    let next = |&class: &usize| {
+        counts[class] += 1;
+        Export::numbered(counts[class] - 1)
+    };
+    let exports: Vec<_> = task.targets().classes().iter().map(next).collect();
+    let pairs = feeds.par_iter().zip(exports);
+    pairs
+        .map(|(feed, export)| export.apply(&feed[..]))
+        .collect()
 }

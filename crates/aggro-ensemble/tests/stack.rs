@@ -1,6 +1,6 @@
 //! The stack, through its public interface.
 
-use aggro_ensemble::{Error, StackModel, StackSettings};
+use aggro_ensemble::{Error, Export, Selection, StackModel, StackSettings, Treatment};
 use aggro_learn::{Context, Error as Learn, Examples, argmax};
 use aggro_progress::{Event, Progress};
 use aggro_store::{from_bytes, to_bytes};
@@ -122,6 +122,45 @@ fn it_learns_to_look_past_retweets_and_copes_with_a_feed_of_nothing_else() {
     corpus.0.iter_mut().for_each(|feed| drop(feed.drain(..20)));
     assert!(model.probabilities(Document::Feed(&corpus.0[0]))[0].is_finite());
     assert!(fit(&corpus).is_ok());
+}
+
+#[test]
+fn a_human_stays_one_in_an_export_without_retweets_or_names() {
+    // Only humans retweet and answer. The bots have their own word too, but it is a weaker sign.
+    let feed = |author: usize| -> Vec<String> {
+        let tweets = feed(author, 1 + author % 2, 30).into_iter().enumerate();
+        let dress = |(number, tweet): (usize, String)| match (author % 2, number % 3) {
+            (1, 0) => format!("RT @name{number}: {tweet}"),
+            (1, 1) => format!("@name{number} {tweet}"),
+            _ => tweet,
+        };
+        tweets.map(dress).collect()
+    };
+    let model = fit(&(0..80).map(|author| (feed(author), author % 2)).unzip()).unwrap();
+    for (selection, mentions) in [
+        (Selection::All, Treatment::Kept),
+        (Selection::All, Treatment::Removed),
+        (Selection::Posts, Treatment::Kept),
+    ] {
+        let export = Export {
+            selection,
+            mentions,
+            ..Export::WHOLE
+        };
+        let is_right = |author: &usize| guess(&model, &export.apply(&feed(*author))) == author % 2;
+        assert!((100..140).filter(is_right).count() >= 37, "{export:?}");
+    }
+}
+
+#[test]
+fn held_out_probabilities_do_not_know_a_wrong_label() {
+    let (feeds, mut classes) = corpus(60, 3);
+    classes[0] = 1;
+    let documents: Vec<_> = feeds.iter().map(|feed| Document::Feed(feed)).collect();
+    let examples = Examples::new(documents, classes, 3).unwrap();
+    let fitted = StackSettings::default().fit_with_held_out(&examples, &Context::default());
+    let guesses: Vec<_> = fitted.unwrap().1.iter().map(|row| argmax(row)).collect();
+    assert_eq!(guesses, corpus(60, 3).1);
 }
 
 #[test]
