@@ -52,7 +52,7 @@ fn headline(figures: &Evaluation) -> Vec<Vec<String>> {
         rows.push(cells([
             "abstained",
             &count,
-            "too little text; counted as wrong",
+            "counted as wrong; predict says why",
         ]));
     }
     for (name, figure, interval) in figures.headlines() {

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use aggro_profile::{
-    Corpus, Detector, Error, ErrorKind, Model, Profiler, Progress, Vectors, embeddings,
+    Corpus, Detector, Error, ErrorKind, Model, Profiler, Progress, Role, Vectors, embeddings,
 };
 use clap::Args;
 
@@ -111,12 +111,18 @@ pub struct ChosenModel {
     /// A profiler abstains on feeds with fewer tokens than this [default: see `aggro inspect`]
     #[arg(long, value_name = "N", requires = "model")]
     min_tokens: Option<usize>,
-    /// A detector flags tweets from this probability upwards [default: see `aggro inspect`]
+    /// A profiler answers even for feeds unlike those that it learned from
+    #[arg(long, requires = "model")]
+    answer_unfamiliar: bool,
+    /// A detector flags tweets, and a profiler gives a label, from this probability upwards [default: see `aggro inspect`]
     #[arg(long, value_name = "PROBABILITY", value_parser = share::<f32>)]
     threshold: Option<f32>,
     /// The same for one category, such as threat=0.3; repeat for several
     #[arg(long, value_name = "NAME=PROBABILITY", value_parser = named_share)]
     category_threshold: Vec<(String, f32)>,
+    /// The same for one label of a profiler, such as bot=0.9; repeat for several
+    #[arg(long, value_name = "LABEL=PROBABILITY", value_parser = named_share, requires = "model")]
+    label_threshold: Vec<(String, f32)>,
 }
 
 impl ChosenModel {
@@ -126,32 +132,46 @@ impl ChosenModel {
             model = model.on(device)?;
         }
         if let Some(threshold) = self.threshold {
-            model = changed(model, "--threshold", |detector| {
-                detector.with_threshold(threshold)
-            })?;
+            model = match model.role() {
+                Role::Detector => changed(model, "--threshold", |detector: Detector| {
+                    detector.with_threshold(threshold)
+                }),
+                Role::Profiler { .. } => changed(model, "--threshold", |profiler: Profiler| {
+                    profiler.with_threshold(threshold)
+                }),
+            }?;
         }
         for (name, threshold) in &self.category_threshold {
-            model = changed(model, "--category-threshold", |detector| {
+            model = changed(model, "--category-threshold", |detector: Detector| {
                 detector.with_category_threshold(name, *threshold)
             })?;
         }
-        let Some(min_tokens) = self.min_tokens else {
-            return Ok(model);
-        };
-        let profiler = Profiler::try_from(model)
-            .map_err(|cause| Failure::Usage(format!("cannot use --min-tokens: {cause}")))?;
-        Ok(profiler.with_min_tokens(min_tokens).into())
+        for (label, threshold) in &self.label_threshold {
+            model = changed(model, "--label-threshold", |profiler: Profiler| {
+                profiler.with_label_threshold(label, *threshold)
+            })?;
+        }
+        if let Some(min_tokens) = self.min_tokens {
+            model = changed(model, "--min-tokens", |profiler: Profiler| {
+                Ok(profiler.with_min_tokens(min_tokens))
+            })?;
+        }
+        if self.answer_unfamiliar {
+            model = changed(model, "--answer-unfamiliar", |profiler: Profiler| {
+                Ok(profiler.answering_unfamiliar())
+            })?;
+        }
+        Ok(model)
     }
 }
 
-/// The detector after the `change` that `option` asks for.
-fn changed(
+/// The detector or the profiler after the `change` that `option` asks for.
+fn changed<M: TryFrom<Model, Error = Error> + Into<Model>>(
     model: Model,
     option: &str,
-    change: impl FnOnce(Detector) -> Result<Detector, Error>,
+    change: impl FnOnce(M) -> Result<M, Error>,
 ) -> Result<Model, Failure> {
-    let detector = Detector::try_from(model).and_then(change);
-    (detector.map(Model::from))
+    (M::try_from(model).and_then(change).map(M::into))
         .map_err(|cause| Failure::Usage(format!("cannot use {option}: {cause}")))
 }
 

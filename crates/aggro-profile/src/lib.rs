@@ -56,7 +56,7 @@
 //! let feed = Feed::new("someone", ["Top 10 deals of the day https://example.com/1"]);
 //! match Profiler::load("bots.aggro")?.profile(&feed).label() {
 //!     Some(label) => println!("{label}"),
-//!     None => println!("too little text to tell"),
+//!     None => println!("cannot tell"),
 //! }
 //! # Ok::<(), aggro_profile::Error>(())
 //! ```
@@ -109,8 +109,8 @@ pub use kinds::{
     BertConfig, BestConfig, BiGruConfig, HandcraftedConfig, HierarchicalConfig, NgramConfig,
 };
 pub use model::{
-    Answer, DEFAULT_MIN_TOKENS, Detector, Kind, MAX_FEED_BYTES, MAX_LABELS, MAX_TWEET_BYTES,
-    Metadata, Model, Prediction, Profile, Profiler, Role, Rule, Summary, Verdict,
+    Abstention, Answer, DEFAULT_MIN_TOKENS, Detector, Kind, MAX_FEED_BYTES, MAX_LABELS,
+    MAX_TWEET_BYTES, Metadata, Model, Prediction, Profile, Profiler, Role, Rule, Summary, Verdict,
 };
 pub use modules::*;
 pub use training::{Config, Labelled, Recipe};

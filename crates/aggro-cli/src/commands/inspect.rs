@@ -59,6 +59,9 @@ impl Inspect {
         if let Some(threshold) = summary.threshold {
             add("threshold", format!("{threshold:.4}"));
         }
+        for (label, threshold) in &summary.label_thresholds {
+            add("threshold", format!("{threshold:.4} for {label}"));
+        }
         for (name, threshold) in &summary.categories {
             add(
                 "category",

@@ -58,10 +58,10 @@ pub struct RecipeOptions {
     /// Train the starting detector's networks on too, and not only heads on them (best)
     #[arg(long, conflicts_with_all = ["from_scratch", "encoder", "vectors", "networks", "no_aggression"])]
     fine_tune: bool,
-    /// Choose the threshold at which this share of the flagged tweets is aggressive [default: best F1]
+    /// Choose the threshold at which this share of the flagged tweets is aggressive, or of the authors given a label have it [default: best F1]
     #[arg(long, value_name = "SHARE", conflicts_with = "threshold", value_parser = share::<f64>)]
     precision: Option<f64>,
-    /// Flag tweets from this probability upwards
+    /// Flag tweets, or give authors a label, from this probability upwards
     #[arg(long, value_name = "PROBABILITY", value_parser = share::<f32>)]
     threshold: Option<f32>,
     /// Read tweets as written, without giving disguised words their usual spelling

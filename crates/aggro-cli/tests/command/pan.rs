@@ -105,3 +105,33 @@ fn an_entity_inside_cdata_reads_as_its_character() {
     let answers = folder.run("predict pan --model m.aggro").json_lines();
     assert_eq!(answers[18]["probabilities"], answers[19]["probabilities"]);
 }
+
+#[test]
+fn predict_says_why_it_abstains_and_sums_that_up() {
+    let folder = trained();
+    let english = "I do not know why it was so hard for us to get the bus on time, but we did.";
+    folder.write_author("x", &vec![english.to_owned(); 5]);
+    folder.write_author("y", &["hola".to_owned()]);
+    let line = "predict pan --model m.aggro";
+    let outcome = folder.run(line);
+    outcome.says(&[
+        "2 of 20",
+        "too little text: 1, another language: 1",
+        "--answer-unfamiliar",
+    ]);
+    let answers = outcome.json_lines();
+    assert_eq!(answers[18]["reason"], "other-language");
+    assert_eq!(answers[19]["reason"], "too-little-text");
+    folder
+        .run(&format!("{line} --csv"))
+        .prints(&[",other-language,"]);
+    folder
+        .run(&format!("{line} --answer-unfamiliar"))
+        .says(&["1 of 20"]);
+    folder
+        .run(&format!("{line} --threshold 1"))
+        .says(&["below the threshold: 18"]);
+    folder
+        .run(&format!("{line} --label-threshold bot=1"))
+        .says(&["below the threshold: 6"]);
+}

@@ -173,6 +173,7 @@ impl<R: Recipe> Config<R> {
             head: Arc::new(head),
             metadata: Arc::new(inherited(&self.metadata, start.metadata())),
             corrections: Arc::new(corrections),
+            conditions: Arc::default(),
             checks_language: start.checks_language && foreign.count() <= targets.len() / FOREIGN,
             ..start.clone()
         })

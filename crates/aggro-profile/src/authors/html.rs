@@ -174,8 +174,7 @@ fn author(author: &Author, is_open: bool) -> String {
     let figures = &author.figures;
     let counts = &figures.counts;
     let (low, high) = (100.0 * figures.interval.low, 100.0 * figures.interval.high);
-    let guess = (author.guess())
-        .map(|(label, probability)| format!(" <small>{} {probability:.2}</small>", name(label)));
+    let guess = (author.guess_text()).map(|guess| format!(" <small>{}</small>", name(&guess)));
     let head = format!(
         r#"<span><b>{}</b>{}</span><span>{} of {}</span><span>{}</span><span class="interval c1" title="{}"><i style="margin-left:{low:.1}%;width:{:.1}%"></i></span>"#,
         author

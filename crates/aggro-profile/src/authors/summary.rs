@@ -120,6 +120,14 @@ impl Author {
         let label = profile.label()?;
         Some((label, profile.probability_of(label)?))
     }
+
+    /// The [guess](Self::guess) as `bot 0.93`, or why there is none, as `(too little text)`.
+    pub fn guess_text(&self) -> Option<String> {
+        match self.guess() {
+            Some((label, probability)) => Some(format!("{label} {probability:.2}")),
+            None => Some(format!("({})", self.profile.as_ref()?.abstention()?)),
+        }
+    }
 }
 
 impl Summary {

@@ -155,7 +155,10 @@ impl Evaluation {
                 .zip((0..).map(|class| confusion.class(class)))
                 .collect(),
             examples: truth.len(),
-            abstained: predictions.iter().filter(|each| each.abstained).count(),
+            abstained: predictions
+                .iter()
+                .filter(|each| each.abstention.is_some())
+                .count(),
             auc: mean_auc(labels.len(), truth, &probabilities),
             calibration_error: calibration_error(&probabilities, truth, CALIBRATION_BINS)?,
             confusion: (confusion.rows().take(labels.len()))
@@ -173,7 +176,7 @@ impl Evaluation {
 /// The class of each answer. Abstaining is one more class, after the labels.
 fn answers(labels: &Labels, predictions: &[Prediction]) -> Vec<usize> {
     let answer = |each: &Prediction| {
-        if each.abstained {
+        if each.abstention.is_some() {
             labels.len()
         } else {
             each.class
@@ -275,7 +278,7 @@ mod tests {
             counts: vec![1; 3],
             categories: Vec::new(),
         });
-        let answer = |class: usize, abstained| {
+        let answer = |class: usize, abstained: bool| {
             let mut probabilities = vec![0.1; 3];
             probabilities[class] = 0.8;
             Prediction {
@@ -283,7 +286,7 @@ mod tests {
                 head: Arc::new(Head::new(labels.outputs(), Vec::new())),
                 probabilities,
                 class,
-                abstained,
+                abstention: abstained.then_some(crate::Abstention::TooLittleText),
                 is_foreign: false,
                 is_corrected: false,
                 rule: None,

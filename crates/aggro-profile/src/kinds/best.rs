@@ -1,8 +1,6 @@
 use std::sync::Arc;
 
 use aggro_bert::Source;
-use aggro_ensemble::StackSettings;
-use aggro_learn::Fitted;
 use aggro_linear::NgramSettings;
 
 use super::Blend;
@@ -119,8 +117,7 @@ impl Fit for Best {
                      epochs; leave them out, or train `hierarchical` or `bert`",
                 ));
             }
-            let stack = StackSettings::default().fit(job.examples, &job.context)?;
-            return Ok(job.finish(Fitted::from(stack)));
+            return super::stack::fit(job);
         }
         // The members are weighed on held-out scores, whatever the labels mean.
         let mut job = job.clone();

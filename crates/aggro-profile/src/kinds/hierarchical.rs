@@ -60,6 +60,11 @@ impl Fit for Hierarchical {
         self.settings.folds.max(2)
     }
 
+    /// A share of votes is nothing that one network's held-out scores could calibrate.
+    fn leaves_feeds_uncalibrated(&self) -> bool {
+        !self.settings.vote
+    }
+
     fn fit(&self, job: &Job<'_>) -> Result<Trained> {
         job.refuse_start()?;
         let (vectors, polarity) = (self.vectors.as_deref(), self.polarity.as_deref());

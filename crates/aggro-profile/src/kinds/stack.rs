@@ -1,13 +1,27 @@
 //! The stacked profiler, which [`BestConfig`](crate::BestConfig) trains on feeds.
 
-use aggro_ensemble::StackModel;
+use aggro_ensemble::{StackModel, StackSettings};
 use aggro_learn::{Evidence, Outputs, Scores};
 use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::Kind;
-use crate::model::{Classifier, each, readable};
+use crate::model::{Classifier, Engine, each, readable};
+use crate::training::{Job, Trained};
+use crate::{Kind, Result};
+
+pub(super) fn fit(job: &Job<'_>) -> Result<Trained> {
+    let (stack, held_out) =
+        StackSettings::default().fit_with_held_out(job.examples, &job.context)?;
+    let scores = |mut row: Vec<f32>| {
+        stack.outputs().to_scores(&mut row);
+        Scores::new(row.len(), row)
+    };
+    Ok(Trained {
+        held_out: held_out.into_iter().map(scores).enumerate().collect(),
+        engine: Engine::new(stack),
+    })
+}
 
 impl Classifier for StackModel {
     fn kind(&self) -> Kind {

@@ -6,7 +6,7 @@ use aggro_learn::Head;
 use aggro_store::{Error, Reader, Stored, Writer};
 use aggro_text::Unmasker;
 
-use super::{Engine, Kind, Labels, Metadata, Model, Role, Rules};
+use super::{Conditions, Engine, Kind, Labels, Metadata, Model, Role, Rules};
 
 impl Stored for Model {
     fn store(&self, out: &mut Writer) {
@@ -49,6 +49,12 @@ impl Model {
         if self.checks_language {
             out.value("checks_language", &true);
         }
+        if let Some(familiar) = &self.conditions.familiar {
+            out.value("familiar", familiar);
+        }
+        if !self.conditions.thresholds.is_empty() {
+            out.value("labels.thresholds", &self.conditions.thresholds);
+        }
         if *self.metadata != Metadata::default() {
             out.value("metadata", &*self.metadata);
         }
@@ -77,13 +83,20 @@ impl Model {
             rules: None,
             corrections: Arc::new(from.optional_part("corrections")?.unwrap_or_default()),
             checks_language: from.optional("checks_language")?.unwrap_or(false),
+            conditions: Arc::new(Conditions {
+                familiar: from.optional("familiar")?,
+                thresholds: from.optional("labels.thresholds")?.unwrap_or_default(),
+            }),
         };
         if let Some(rules) = from.optional("rules")? {
             let rules = Rules::new(rules, model.unmasker.as_deref());
             model.rules = Some(Arc::new(rules.map_err(|error| from.invalid(error))?));
         }
         let is_label = |&class: &usize| class < model.labels.len();
-        if !model.labels.is_consistent() || !model.corrections.0.values().all(is_label) {
+        if !model.labels.is_consistent()
+            || ![0, model.labels.len()].contains(&model.conditions.thresholds.len())
+            || !model.corrections.0.values().all(is_label)
+        {
             return Err(from.invalid("the labels are inconsistent"));
         }
         let reads_its_input = model.role == Role::Detector

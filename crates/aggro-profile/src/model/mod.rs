@@ -1,9 +1,11 @@
 //! The one fitted model, which [`Detector`](crate::Detector) and [`Profiler`](crate::Profiler) wrap.
 
+mod abstention;
 mod adapter;
 mod classifier;
 mod corrections;
 mod detector;
+mod familiar;
 mod file;
 mod labels;
 mod limits;
@@ -21,13 +23,16 @@ use std::sync::Arc;
 use aggro_corpus::Record;
 use aggro_learn::{Head, Scores};
 use aggro_neural::Device;
-use aggro_text::{Document, Kind as TokenKind, Tokenizer, Tokens, Unmasker, has_content};
+use aggro_text::{Document, Unmasker, has_content};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use abstention::Conditions;
+pub use abstention::{Abstention, DEFAULT_MIN_TOKENS};
 pub use classifier::Kind;
 pub(crate) use classifier::{Classifier, Engine, columns, each, readable, score_each};
 pub(crate) use corrections::Corrections;
 pub use detector::Detector;
+pub(crate) use familiar::Familiar;
 pub use labels::MAX_LABELS;
 pub(crate) use labels::{Labels, find_all};
 pub(crate) use limits::check_lengths;
@@ -40,9 +45,6 @@ pub use rules::Rule;
 pub(crate) use rules::Rules;
 
 use crate::{Error, Result};
-
-/// The fewest tokens, punctuation aside, on which a newly trained profiler names a label.
-pub const DEFAULT_MIN_TOKENS: usize = 5;
 
 /// What a foreign text's probability is raised to, as a share of the threshold, or of ½ if lower.
 const DOUBT: f32 = 0.9;
@@ -75,6 +77,7 @@ pub struct Model {
     pub(crate) rules: Option<Arc<Rules>>,
     pub(crate) corrections: Arc<Corrections>,
     pub(crate) checks_language: bool,
+    pub(crate) conditions: Arc<Conditions>,
 }
 
 /// What a model is, for a person to read.
@@ -95,6 +98,9 @@ pub struct Summary {
     /// Each category, with the probability from which a tweet has it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub categories: BTreeMap<String, f32>,
+    /// The probability from which a profiler gives each label, if it has thresholds.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub label_thresholds: BTreeMap<String, f32>,
     /// Where it came from.
     #[serde(default)]
     pub metadata: Metadata,
@@ -188,6 +194,9 @@ impl Model {
                 .cloned()
                 .zip(self.head.category_thresholds.clone())
                 .collect(),
+            label_thresholds: (names.iter().cloned())
+                .zip(self.conditions.thresholds.clone())
+                .collect(),
             metadata: self.metadata().clone(),
             rules: self.rules().to_vec(),
             corrections: self.corrections.0.len(),
@@ -273,12 +282,13 @@ impl Model {
             } else {
                 self.without_text()
             };
+            let class = self.head.choose(&probabilities);
             Prediction {
                 labels: Arc::clone(&self.labels),
                 head: Arc::clone(&self.head),
-                class: self.head.choose(&probabilities),
+                class,
+                abstention: self.abstention(document, class, probabilities[class]),
                 probabilities,
-                abstained: self.abstains(document),
                 is_foreign: false,
                 is_corrected: false,
                 rule: None,
@@ -319,20 +329,6 @@ impl Model {
             probabilities[self.labels.calmest_class(&self.head)] = 1.0;
         }
         probabilities
-    }
-
-    fn abstains(&self, document: Document<'_>) -> bool {
-        let Role::Profiler { min_tokens } = self.role else {
-            return false;
-        };
-        let (mut seen, tokens) = (0, &mut Tokens::default());
-        let has_enough = document.tweets().any(|tweet| {
-            Tokenizer::Tweet.tokenize_into(tweet, tokens);
-            let kinds = tokens.iter().map(|token| token.kind);
-            seen += kinds.filter(|&kind| kind != TokenKind::Punctuation).count();
-            seen >= min_tokens
-        });
-        !has_enough || !has_text(document)
     }
 }
 

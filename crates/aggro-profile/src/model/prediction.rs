@@ -6,13 +6,13 @@ use std::sync::Arc;
 use aggro_learn::Head;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Labels, Rule};
+use super::{Abstention, Labels, Rule};
 
 /// Any [`Model`](crate::Model)'s answer for one tweet or feed.
 ///
 /// It serialises as `{"label": "1", "probabilities": {"0": 0.08, "1": 0.92}}`. A model with
-/// categories adds `"categories": {"threat": 0.9, …}`. An abstention has `"label": null`
-/// and `"abstained": true`. [`Answer`] reads that back.
+/// categories adds `"categories": {"threat": 0.9, …}`. An abstention has `"label": null`,
+/// `"abstained": true` and a `"reason"`. [`Answer`] reads that back.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
     pub(crate) labels: Arc<Labels>,
@@ -21,7 +21,7 @@ pub struct Prediction {
     pub(crate) probabilities: Vec<f32>,
     /// The class of its label.
     pub(crate) class: usize,
-    pub(crate) abstained: bool,
+    pub(crate) abstention: Option<Abstention>,
     pub(crate) is_foreign: bool,
     pub(crate) is_corrected: bool,
     pub(crate) rule: Option<Rule>,
@@ -31,7 +31,12 @@ impl Prediction {
     /// A profiler's most probable label, unless it abstained, or a detector's
     /// [label](Verdict::label).
     pub fn label(&self) -> Option<&str> {
-        (!self.abstained).then(|| self.chosen_label())
+        self.abstention.is_none().then(|| self.chosen_label())
+    }
+
+    /// Why a profiler gave no label, if it gave none.
+    pub fn abstention(&self) -> Option<Abstention> {
+        self.abstention
     }
 
     /// Each label with its probability, in the labels' sorted order.
@@ -110,8 +115,9 @@ impl Serialize for Prediction {
         if !self.labels.categories.is_empty() {
             map.serialize_entry("categories", &AsMap(|| self.categories()))?;
         }
-        if self.abstained {
+        if let Some(reason) = self.abstention {
             map.serialize_entry("abstained", &true)?;
+            map.serialize_entry("reason", &reason)?;
         }
         if self.is_foreign {
             map.serialize_entry("foreign", &true)?;
@@ -141,6 +147,9 @@ impl Serialize for Prediction {
 pub struct Answer {
     /// None if a profiler abstained.
     pub label: Option<String>,
+    /// As [`Prediction::abstention`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Abstention>,
     /// The probability of each label.
     pub probabilities: BTreeMap<String, f32>,
     /// The probability of each category.
@@ -195,6 +204,7 @@ impl std::ops::Deref for Verdict {
 
 /// A [`Profiler`](crate::Profiler)'s answer for one feed.
 ///
-/// When a feed has too little text, [`label`](Prediction::label) is `None`. The probabilities are
-/// still given; for a feed with no text they are the labels' shares of the training set.
+/// When it [abstains](Prediction::abstention), [`label`](Prediction::label) is `None`. The
+/// probabilities are still given; for a feed with no text they are the labels' shares of the
+/// training set.
 pub type Profile = Prediction;

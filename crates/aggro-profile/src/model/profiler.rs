@@ -1,9 +1,10 @@
 //! A model of authors' feeds.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use aggro_corpus::{Feed, Feeds};
-use aggro_learn::Evidence;
+use aggro_learn::{Evidence, Threshold};
 use aggro_neural::Device;
 use aggro_store::{Reader, Stored, Writer};
 
@@ -36,7 +37,7 @@ impl Profiler {
         self.0.save(path)
     }
 
-    /// Profiles one author, or abstains if the feed has too little text.
+    /// Profiles one author, or [abstains](crate::Abstention).
     pub fn profile(&self, feed: &Feed) -> Profile {
         self.0.predict_document(feed.document())
     }
@@ -63,6 +64,35 @@ impl Profiler {
     #[must_use]
     pub fn with_min_tokens(mut self, min_tokens: usize) -> Self {
         self.0.role = Role::Profiler { min_tokens };
+        self
+    }
+
+    /// The same profiler, abstaining when its most probable label is less probable than this.
+    pub fn with_threshold(mut self, probability: f32) -> Result<Self> {
+        Threshold::Fixed(probability).check()?;
+        Arc::make_mut(&mut self.0.conditions).thresholds = vec![probability; self.labels().len()];
+        Ok(self)
+    }
+
+    /// As [`with_threshold`](Self::with_threshold), for one label, such as `bot`.
+    pub fn with_label_threshold(mut self, label: &str, probability: f32) -> Result<Self> {
+        Threshold::Fixed(probability).check()?;
+        let unknown = Error::Mismatch("the profiler has no such label; its summary lists them");
+        let (class, count) = (
+            self.0.labels.class_of(label).ok_or(unknown)?,
+            self.labels().len(),
+        );
+        let thresholds = &mut Arc::make_mut(&mut self.0.conditions).thresholds;
+        thresholds.resize(count, 0.0);
+        thresholds[class] = probability;
+        Ok(self)
+    }
+
+    /// The same profiler, answering even for feeds unlike those that it learned from. Its
+    /// probabilities mean little there.
+    #[must_use]
+    pub fn answering_unfamiliar(mut self) -> Self {
+        Arc::make_mut(&mut self.0.conditions).familiar = None;
         self
     }
 

@@ -26,6 +26,11 @@ pub trait Fit {
         Ok(())
     }
 
+    /// Whether its scores of feeds are yet to be calibrated.
+    fn leaves_feeds_uncalibrated(&self) -> bool {
+        false
+    }
+
     fn fit(&self, job: &Job<'_>) -> Result<Trained>;
 }
 

@@ -1,6 +1,7 @@
 //! What the builders of all kinds share.
 
 mod calibrate;
+mod conditions;
 mod dataset;
 mod job;
 mod labelled;
@@ -13,6 +14,7 @@ use aggro_neural::Device;
 use aggro_progress::Progress;
 use aggro_text::{Document, Unmasker};
 
+use conditions::HeldOutFeeds;
 pub(crate) use dataset::{Dataset, aggressive_outputs, partial_targets};
 pub(crate) use job::{Fit, Job, Trained};
 pub use labelled::Labelled;
@@ -22,7 +24,7 @@ pub(crate) use labelled::sealed::Sealed;
 use crate::adapting::Frozen;
 use crate::error::list;
 use crate::model::with_unmasked;
-use crate::{DEFAULT_MIN_TOKENS, Detector, Error, Metadata, Model, Result, Role, Tweets};
+use crate::{Detector, Error, Metadata, Model, Result, Role, Tweets};
 
 /// How much more a word counts in an aggressive tweet, when several could be behind a disguise.
 const AGGRESSIVE_WORD_WEIGHT: usize = 4;
@@ -97,7 +99,8 @@ impl<R: Recipe> Config<R> {
         self
     }
 
-    /// How a detector's threshold is chosen. By default, for the best F1.
+    /// How a detector's threshold is chosen. By default, for the best F1. A profiler has none by
+    /// default; with one, it abstains when its most probable label falls short.
     pub fn threshold(mut self, threshold: Threshold) -> Self {
         self.threshold = threshold;
         self
@@ -201,10 +204,9 @@ impl<R: Recipe> Config<R> {
                 .aggressive
                 .as_ref()
                 .is_some_and(|named| !named.is_empty())
-                || self.threshold != Threshold::default()
             {
                 return Err(Error::Mismatch(
-                    "an aggressive label or a threshold is for single tweets, but the data holds authors' feeds",
+                    "an aggressive label is for single tweets, but the data holds authors' feeds",
                 ));
             }
             dataset.aggressive.clear();
@@ -265,6 +267,8 @@ impl<R: Recipe> Config<R> {
         };
         // With no threshold to find a rare label, a classifier's own lean towards it must stay.
         let calibrates = !head.aggressive.is_empty() || !labels.categories.is_empty();
+        let calibrates_feeds = examples.are_feeds() && self.recipe.leaves_feeds_uncalibrated();
+        let wants_precision = matches!(self.threshold, Threshold::Precision(_));
         let Trained { engine, held_out } =
             with_unmasked(unmasker.as_deref(), examples.documents(), |documents| {
                 self.recipe.fit(&Job {
@@ -275,7 +279,7 @@ impl<R: Recipe> Config<R> {
                     context: Context {
                         seed: self.seed,
                         progress: progress.clone(),
-                        wants_held_out: calibrates,
+                        wants_held_out: calibrates || calibrates_feeds || wants_precision,
                     },
                     device: self.device,
                     start: self.start.as_ref().map(|start| &start.engine),
@@ -291,13 +295,19 @@ impl<R: Recipe> Config<R> {
                 &progress,
             )?;
         }
+        let (mut role, mut conditions) = (Role::Detector, Default::default());
+        if examples.are_feeds() {
+            let held_out = HeldOutFeeds::new(&held_out, examples.targets());
+            if calibrates_feeds {
+                held_out.calibrate(&mut head);
+            }
+            role = Role::profiler_of(examples.documents());
+            conditions =
+                held_out.conditions(&examples, &head, &labels, self.threshold, &progress)?;
+        }
         Ok(Model {
-            role: match examples.are_feeds() {
-                true => Role::Profiler {
-                    min_tokens: DEFAULT_MIN_TOKENS,
-                },
-                false => Role::Detector,
-            },
+            role,
+            conditions: Arc::new(conditions),
             labels: Arc::new(labels),
             unmasker,
             engine,

@@ -22,7 +22,7 @@ pub fn write_header(out: &mut impl Write, model: &Model, kept: &[String]) -> io:
         plain(&["id", "text", "label"]),
         nested("probabilities", model.labels()),
         nested("categories", model.categories()),
-        plain(&["flagged", "foreign", "corrected", "rule"]),
+        plain(&["flagged", "foreign", "corrected", "rule", "reason"]),
         plain(&ORIGIN_KEYS),
         plain(&["repost"]),
         nested("kept", kept),
@@ -50,6 +50,9 @@ impl Line<'_> {
             prediction.is_foreign().to_string(),
             prediction.is_corrected().to_string(),
             cell(&rule.unwrap_or_default()),
+            (prediction.abstention())
+                .and_then(|reason| Some(serde_json::to_value(reason).ok()?.as_str()?.to_owned()))
+                .unwrap_or_default(),
         ]);
         cells.extend(self.origin().map(|value| cell(&value.unwrap_or_default())));
         cells.push(self.message.is_repost.to_string());

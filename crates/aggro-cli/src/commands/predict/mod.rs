@@ -6,12 +6,13 @@ mod model_name;
 mod pan;
 mod table;
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::mem;
 use std::path::PathBuf;
 
 use aggro_profile::corpus::Message;
-use aggro_profile::{Detector, MAX_TWEET_BYTES, Model, Prediction, Record, Role};
+use aggro_profile::{Abstention, Detector, MAX_TWEET_BYTES, Model, Prediction, Record, Role};
 use clap::Args;
 use rayon::prelude::*;
 
@@ -82,7 +83,7 @@ impl Predict {
             csv::write_header(&mut header, &run.model, &self.keep)?;
             run.print(&[header])?;
         }
-        let (mut texts, mut foreign) = (0, 0);
+        let (mut texts, mut foreign, mut abstentions) = (0, 0, BTreeMap::new());
         for batch in batches {
             let (records, messages): (Vec<_>, Vec<_>) = batch?.into_iter().unzip();
             // A record that may be refused for its length goes alone, after all those before it.
@@ -93,6 +94,9 @@ impl Predict {
                 messages = &messages[records.len()..];
                 texts += records.len();
                 foreign += predictions.iter().filter(|each| each.is_foreign()).count();
+                for reason in predictions.iter().filter_map(Prediction::abstention) {
+                    *abstentions.entry(reason).or_default() += 1;
+                }
             }
         }
         if foreign > 0 {
@@ -100,6 +104,9 @@ impl Predict {
                 "{foreign} of {texts} marked as foreign: the model cannot judge text in that \
                  script or language"
             ));
+        }
+        if !abstentions.is_empty() {
+            context.reporter.note(&abstention_note(&abstentions, texts));
         }
         Ok(())
     }
@@ -141,6 +148,27 @@ impl Predict {
         });
         Ok(Batches::read(items, bytes))
     }
+}
+
+fn abstention_note(counts: &BTreeMap<Abstention, usize>, feeds: usize) -> String {
+    let (mut reasons, mut cures) = (Vec::new(), Vec::new());
+    for (reason, count) in counts {
+        reasons.push(format!("{reason}: {count}"));
+        cures.push(match reason {
+            Abstention::TooLittleText => "; --min-tokens moves the limit on text",
+            Abstention::BelowThreshold => "",
+            _ => {
+                "; the model did not learn from such feeds, so train one that does, or give \
+                 --answer-unfamiliar for its guesses"
+            }
+        });
+    }
+    cures.dedup();
+    let (total, reasons) = (counts.values().sum::<usize>(), reasons.join(", "));
+    format!(
+        "no label for {total} of {feeds} ({reasons}){}",
+        cures.concat()
+    )
 }
 
 impl Run<'_> {

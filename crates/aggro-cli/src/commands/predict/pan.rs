@@ -30,11 +30,11 @@ pub fn write_answers(
         if let (Record::Feed(feed), Some(label)) = (record, prediction.label()) {
             let answer = pan::Answer::from_label(&feed.id, feed.language.as_deref(), label)?;
             pan::write_answer(folder, &answer)?;
-        } else {
+        } else if let Some(reason) = prediction.abstention() {
             let id = record.id();
-            context.reporter.note(&format!(
-                "the author {id:?} has too little text, and gets no answer"
-            ));
+            context
+                .reporter
+                .note(&format!("the author {id:?} gets no answer: {reason}"));
         }
     }
     Ok(())

@@ -13,11 +13,11 @@ const SHOWN_CHARACTERS: usize = 60;
 
 impl Line<'_> {
     pub fn write_row(&self, out: &mut impl Write) -> io::Result<()> {
-        let label = self.prediction.label();
-        let answer = match label.zip(label.and_then(|label| self.prediction.probability_of(label)))
-        {
-            Some((label, probability)) => format!("{:<15} {probability:.3}", printable(label)),
-            None => format!("{:<21}", "(too little text)"),
+        let label = self.prediction.label().unwrap_or_default();
+        let probability = self.prediction.probability_of(label).unwrap_or_default();
+        let answer = match self.prediction.abstention() {
+            Some(reason) => format!("{:<21}", format!("({reason})")),
+            None => format!("{:<15} {probability:.3}", printable(label)),
         };
         let shown = match self.record {
             Record::Tweet { text, .. } => match &self.spans {

@@ -23,7 +23,10 @@ const QUIET_MESSAGES: u64 = 1000;
 
 #[derive(Debug, Args)]
 #[command(mut_arg("model", |model| model.help("A detector's file [default: the embedded detector]")))]
-#[command(mut_arg("min_tokens", |min_tokens| min_tokens.hide(true)))]
+#[command(mut_args(|option| match option.get_id().as_str() {
+    "min_tokens" | "label_threshold" | "answer_unfamiliar" => option.hide(true),
+    _ => option,
+}))]
 pub struct Summarize {
     /// Tables, platforms' exports or PAN folders; - reads standard input
     #[arg(required = true)]

@@ -106,10 +106,7 @@ fn author_row(author: &Author, has_profiles: bool) -> Vec<String> {
         counts.reposts.to_string(),
     ];
     if has_profiles {
-        let guess = author.guess();
-        row.push(guess.map_or("-".to_owned(), |(label, probability)| {
-            format!("{label} {probability:.2}")
-        }));
+        row.push(author.guess_text().unwrap_or("-".to_owned()));
     }
     let targets = author.targets.iter();
     row.extend([

@@ -116,7 +116,7 @@ impl Model {
         };
 
         let mut wrong: Vec<(usize, (&Prediction, usize))> = examples().enumerate().collect();
-        wrong.retain(|(_, (answer, truth))| !answer.abstained && answer.class != *truth);
+        wrong.retain(|(_, (answer, truth))| answer.abstention.is_none() && answer.class != *truth);
         wrong.sort_by_key(|(_, (answer, truth))| answer.probabilities[*truth].to_bits());
         let mistake = |(place, (answer, truth)): (usize, (&Prediction, usize))| {
             let text = shown(rows.documents[place]);

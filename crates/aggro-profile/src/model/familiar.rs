@@ -1,0 +1,151 @@
+//! What a profiler's training feeds were like, so that it can tell one that is not.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
+
+use aggro_text::{Document, Kind, Tokenizer, Tokens};
+use serde::{Deserialize, Serialize};
+
+use super::{Abstention, each};
+
+/// So many messages, evenly spaced, stand for a feed, and so many words end the sample.
+const SAMPLED_MESSAGES: usize = 25;
+const SAMPLED_WORDS: usize = 2_000;
+/// A word is common if one feed in this many has it, and at least two do.
+const COMMON: usize = 20;
+/// A foreign feed has under this much of the usual share of common words.
+const FOREIGN: f32 = 0.55;
+/// Articles, pronouns and prepositions seldom have more letters.
+const SHORT_WORD: usize = 3;
+/// So many common words with no punctuation are no chance, if under one feed in `RARE` is like that.
+const UNPUNCTUATED_WORDS: usize = 60;
+const RARE: usize = 100;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Familiar {
+    words: BTreeSet<String>,
+    /// Those that are common too.
+    letters: BTreeSet<char>,
+    /// The share of common words in the median feed.
+    usual_share: f32,
+    /// The mean words of a message, in the feed with the longest.
+    longest_messages: usize,
+    expects_punctuation: bool,
+}
+
+#[derive(Default)]
+struct Sample {
+    words: Vec<String>,
+    messages: usize,
+    has_punctuation: bool,
+}
+
+impl Sample {
+    fn of(document: Document<'_>) -> Self {
+        let (mut sample, tokens) = (Self::default(), &mut Tokens::default());
+        let step = document.tweets().len().div_ceil(SAMPLED_MESSAGES).max(1);
+        for message in document.tweets().step_by(step) {
+            Tokenizer::Tweet.tokenize_into(message, tokens);
+            let words = tokens.iter().filter(|token| token.kind == Kind::Word);
+            (sample.words).extend(words.take(SAMPLED_WORDS).map(|word| word.text.to_owned()));
+            sample.has_punctuation |= tokens.iter().any(|token| token.kind == Kind::Punctuation);
+            sample.messages += 1;
+            if sample.words.len() >= SAMPLED_WORDS {
+                break;
+            }
+        }
+        sample
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> + Clone {
+        self.words.iter().map(String::as_str)
+    }
+
+    fn letters(&self) -> impl Iterator<Item = char> + Clone {
+        (self.words().flat_map(str::chars)).filter(|letter| letter.is_alphabetic())
+    }
+
+    fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
+        self.words().filter(|word| test(word)).count() as f32 / self.words.len().max(1) as f32
+    }
+
+    fn message_length(&self) -> usize {
+        self.words.len() / self.messages.max(1)
+    }
+}
+
+impl Familiar {
+    pub fn learn(documents: &[Document<'_>]) -> Self {
+        let samples = each(documents, |&document| Sample::of(document));
+        let least = (samples.len() / COMMON).max(2);
+        let words = common(samples.iter().map(Sample::words), least);
+        let letters = common(samples.iter().map(Sample::letters), least);
+        // As a new feed would find it, with no help from itself.
+        let is_common = |word: &str| words.get(word).is_some_and(|&feeds| feeds > least);
+        let mut shares: Vec<_> = samples.iter().map(|each| each.share(is_common)).collect();
+        shares.sort_by(f32::total_cmp);
+        let mut familiar = Self {
+            words: words.keys().map(|&word| word.to_owned()).collect(),
+            letters: letters.into_keys().collect(),
+            usual_share: shares.get(shares.len() / 2).copied().unwrap_or(0.0),
+            longest_messages: samples
+                .iter()
+                .map(Sample::message_length)
+                .fold(0, usize::max),
+            expects_punctuation: false,
+        };
+        let punctuated = samples.iter().filter(|each| each.has_punctuation).count();
+        let stripped = samples
+            .iter()
+            .filter(|each| familiar.is_stripped(each))
+            .count();
+        familiar.expects_punctuation =
+            2 * punctuated > samples.len() && RARE * stripped < samples.len();
+        familiar
+    }
+
+    /// How a feed is unlike them, if it is.
+    pub fn objection(&self, document: Document<'_>) -> Option<Abstention> {
+        let sample = Sample::of(document);
+        if self.is_foreign(&sample) {
+            Some(Abstention::OtherLanguage)
+        } else if sample.message_length() > (2 * self.longest_messages).max(60) {
+            Some(Abstention::LongMessages)
+        } else {
+            (self.expects_punctuation && self.is_stripped(&sample))
+                .then_some(Abstention::NoPunctuation)
+        }
+    }
+
+    /// A bot's lists of nouns have few common words too, but only another language has short words
+    /// of its own, or its own letters.
+    fn is_foreign(&self, sample: &Sample) -> bool {
+        let is_unknown = |word: &str| !self.words.contains(word);
+        if 1.0 - sample.share(is_unknown) >= FOREIGN * self.usual_share {
+            return false;
+        }
+        let is_short = |word: &str| word.chars().count() <= SHORT_WORD && is_unknown(word);
+        let short: BTreeSet<_> = sample.words().filter(|word| is_short(word)).collect();
+        let strange = sample.letters().filter(|each| !self.letters.contains(each));
+        (sample.share(is_short) >= 0.1 && short.len() >= (sample.words.len() / 8).clamp(3, 8))
+            || 2 * strange.count() > sample.letters().count()
+    }
+
+    fn is_stripped(&self, sample: &Sample) -> bool {
+        let mut common = sample.words().filter(|&word| self.words.contains(word));
+        !sample.has_punctuation && common.nth(UNPUNCTUATED_WORDS).is_some()
+    }
+}
+
+/// What at least `least` feeds have, with how many do.
+fn common<T: Hash + Ord>(
+    feeds: impl Iterator<Item = impl Iterator<Item = T>>,
+    least: usize,
+) -> HashMap<T, usize> {
+    let mut counts = HashMap::new();
+    for item in feeds.flat_map(BTreeSet::from_iter) {
+        *counts.entry(item).or_default() += 1;
+    }
+    counts.retain(|_, &mut feeds| feeds >= least);
+    counts
+}
