@@ -237,6 +237,15 @@ fn long_repetitive_texts_are_read() {
 }
 
 #[test]
+fn decomposed_text_teaches_the_same_words() {
+    let learn = |text| Unmasker::learn([(text, 1)]).words().to_vec();
+    assert_eq!(
+        learn("#an\u{303}o @jose\u{301} e\u{301}l esta\u{301} aqui\u{301}"),
+        learn("#año @josé él está aquí")
+    );
+}
+
+#[test]
 fn its_words_make_the_same_unmasker() {
     let again = Unmasker::new(unmasker().words().to_vec());
     assert_eq!(again.words(), unmasker().words());

@@ -70,15 +70,15 @@ impl Unmasker {
 
     /// Knows the words of these texts. A word ranks by the weights of the texts that hold it.
     pub fn learn<'a>(texts: impl IntoIterator<Item = (&'a str, usize)>) -> Self {
-        let mut written = HashMap::<&str, usize>::new();
+        let mut written = HashMap::<String, usize>::new();
         for (text, weight) in texts {
-            for word in Pieces::words(text) {
-                *written.entry(word).or_default() += weight;
+            for word in Pieces::words(&normalize(text)) {
+                *written.entry_ref(word).or_default() += weight;
             }
         }
         let mut counts = HashMap::<String, usize>::new();
         for (word, count) in written {
-            *counts.entry(normalize(word).to_lowercase()).or_default() += count;
+            *counts.entry(word.to_lowercase()).or_default() += count;
         }
         let is_usual = |word: &str| {
             word.len() <= LONGEST_WORD
