@@ -81,6 +81,13 @@ fn every_kind_abstains_on_an_unfamiliar_feed_and_says_why() {
         (vec![russian.to_owned(); 5], Abstention::OtherLanguage),
         (vec![usual.join(" "); 2], Abstention::LongMessages),
         (
+            usual
+                .iter()
+                .map(|tweet| format!("{tweet} <URL> <URL>"))
+                .collect(),
+            Abstention::Masked,
+        ),
+        (
             usual.iter().map(unpunctuated).collect(),
             Abstention::NoPunctuation,
         ),

@@ -102,6 +102,12 @@ fn a_profiler_answers_as_it_does_in_predict() {
     folder
         .run("summarize pan --profiler m.aggro")
         .prints(&["profile ", "bot 0."]);
+    folder.write_author("brief", &["hola".to_owned()]);
+    folder
+        .run("summarize pan --profiler m.aggro --report page.html")
+        .prints(&["(too little text)"]);
+    let page = String::from_utf8(folder.read("page.html")).unwrap();
+    assert!(page.contains("<small>(too little text)</small>"));
 
     folder
         .exits(2, "summarize pan --model m.aggro")

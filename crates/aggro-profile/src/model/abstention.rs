@@ -23,6 +23,8 @@ pub enum Abstention {
     OtherLanguage,
     /// The messages are far longer than those of any training feed, as another platform's are.
     LongMessages,
+    /// Placeholders stand for its names or links, so it was prepared as no training feed was.
+    Masked,
     /// The feed has lost its punctuation, which the training feeds had.
     NoPunctuation,
     /// The most probable label does not reach [its threshold](crate::Profiler::with_threshold).
@@ -35,6 +37,7 @@ impl fmt::Display for Abstention {
             Self::TooLittleText => "too little text",
             Self::OtherLanguage => "another language",
             Self::LongMessages => "messages too long",
+            Self::Masked => "names or links masked",
             Self::NoPunctuation => "no punctuation",
             Self::BelowThreshold => "below the threshold",
         })

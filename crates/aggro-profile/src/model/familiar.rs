@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
-use aggro_text::{Document, Kind, Tokenizer, Tokens};
+use aggro_text::{Case, Document, Kind, Tokenizer, Tokens};
 use serde::{Deserialize, Serialize};
 
 use super::{Abstention, each};
@@ -17,9 +17,24 @@ const COMMON: usize = 20;
 const FOREIGN: f32 = 0.55;
 /// Articles, pronouns and prepositions seldom have more letters.
 const SHORT_WORD: usize = 3;
-/// So many common words with no punctuation are no chance, if under one feed in `RARE` is like that.
+/// So many common words with no punctuation are no chance, in messages as long as a sentence.
 const UNPUNCTUATED_WORDS: usize = 60;
+const SENTENCE_WORDS: usize = 8;
+/// A preparation is unfamiliar if under one training feed in this many has it.
 const RARE: usize = 100;
+/// The last word of a placeholder for a name or a link, as in `@user`, `<URL>` or `http://link`.
+const PLACEHOLDERS: [&str; 9] = [
+    "user",
+    "username",
+    "usuario",
+    "mention",
+    "anonymous",
+    "url",
+    "httpurl",
+    "link",
+    "removed",
+];
+const LONGEST_PLACEHOLDER: usize = 40;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Familiar {
@@ -31,13 +46,18 @@ pub(crate) struct Familiar {
     /// The mean words of a message, in the feed with the longest.
     longest_messages: usize,
     expects_punctuation: bool,
+    expects_no_masks: bool,
 }
 
 #[derive(Default)]
 struct Sample {
     words: Vec<String>,
+    /// Those of the words that are short and in lower case, as no acronym is.
+    short_words: Vec<usize>,
     messages: usize,
     has_punctuation: bool,
+    /// Among the mentions, and among the links: the placeholders less the real ones.
+    masks: [isize; 2],
 }
 
 impl Sample {
@@ -46,9 +66,27 @@ impl Sample {
         let step = document.tweets().len().div_ceil(SAMPLED_MESSAGES).max(1);
         for message in document.tweets().step_by(step) {
             Tokenizer::Tweet.tokenize_into(message, tokens);
-            let words = tokens.iter().filter(|token| token.kind == Kind::Word);
-            (sample.words).extend(words.take(SAMPLED_WORDS).map(|word| word.text.to_owned()));
-            sample.has_punctuation |= tokens.iter().any(|token| token.kind == Kind::Punctuation);
+            for token in tokens.iter().take(SAMPLED_WORDS) {
+                match token.kind {
+                    Kind::Word => {
+                        let is_short =
+                            token.case == Case::Lower && token.text.chars().count() <= SHORT_WORD;
+                        sample
+                            .short_words
+                            .extend(is_short.then_some(sample.words.len()));
+                        sample.words.push(token.text.to_owned());
+                    }
+                    Kind::Mention | Kind::Url => {
+                        let vote = if is_placeholder(&message[token.span.start..]) {
+                            1
+                        } else {
+                            -1
+                        };
+                        sample.masks[usize::from(token.kind == Kind::Url)] += vote;
+                    }
+                    kind => sample.has_punctuation |= kind == Kind::Punctuation,
+                }
+            }
             sample.messages += 1;
             if sample.words.len() >= SAMPLED_WORDS {
                 break;
@@ -67,6 +105,10 @@ impl Sample {
 
     fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
         self.words().filter(|word| test(word)).count() as f32 / self.words.len().max(1) as f32
+    }
+
+    fn is_masked(&self) -> bool {
+        self.masks.iter().any(|&lead| lead > 0)
     }
 
     fn message_length(&self) -> usize {
@@ -93,6 +135,8 @@ impl Familiar {
                 .map(Sample::message_length)
                 .fold(0, usize::max),
             expects_punctuation: false,
+            expects_no_masks: RARE * samples.iter().filter(|each| each.is_masked()).count()
+                < samples.len(),
         };
         let punctuated = samples.iter().filter(|each| each.has_punctuation).count();
         let stripped = samples
@@ -111,6 +155,8 @@ impl Familiar {
             Some(Abstention::OtherLanguage)
         } else if sample.message_length() > (2 * self.longest_messages).max(60) {
             Some(Abstention::LongMessages)
+        } else if self.expects_no_masks && sample.is_masked() {
+            Some(Abstention::Masked)
         } else {
             (self.expects_punctuation && self.is_stripped(&sample))
                 .then_some(Abstention::NoPunctuation)
@@ -124,17 +170,35 @@ impl Familiar {
         if 1.0 - sample.share(is_unknown) >= FOREIGN * self.usual_share {
             return false;
         }
-        let is_short = |word: &str| word.chars().count() <= SHORT_WORD && is_unknown(word);
-        let short: BTreeSet<_> = sample.words().filter(|word| is_short(word)).collect();
+        let short = sample.short_words.iter().map(|&place| &sample.words[place]);
+        let short: Vec<_> = short.filter(|word| is_unknown(word)).collect();
+        let (words, distinct) = (sample.words.len(), BTreeSet::from_iter(&short).len());
         let strange = sample.letters().filter(|each| !self.letters.contains(each));
-        (sample.share(is_short) >= 0.1 && short.len() >= (sample.words.len() / 8).clamp(3, 8))
+        (10 * short.len() >= words && distinct >= (words / 8).clamp(3, 8))
             || 2 * strange.count() > sample.letters().count()
     }
 
     fn is_stripped(&self, sample: &Sample) -> bool {
         let mut common = sample.words().filter(|&word| self.words.contains(word));
-        !sample.has_punctuation && common.nth(UNPUNCTUATED_WORDS).is_some()
+        !sample.has_punctuation
+            && sample.message_length() >= SENTENCE_WORDS
+            && common.nth(UNPUNCTUATED_WORDS).is_some()
     }
+}
+
+/// Whether `text` starts with one. It is read up to a space, as a made-up link may be several tokens.
+fn is_placeholder(text: &str) -> bool {
+    let written = text
+        .chars()
+        .take(LONGEST_PLACEHOLDER)
+        .take_while(|each| !each.is_whitespace());
+    let written: String = written.collect();
+    let last = (written.rsplit(|each: char| !each.is_alphanumeric())).find(|word| !word.is_empty());
+    last.is_some_and(|last| {
+        PLACEHOLDERS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(last))
+    })
 }
 
 /// What at least `least` feeds have, with how many do.
@@ -148,4 +212,29 @@ fn common<T: Hash + Ord>(
     }
     counts.retain(|_, &mut feeds| feeds >= least);
     counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_placeholder_is_told_from_a_real_name_or_link() {
+        for text in [
+            "@user: hola",
+            "#USER#",
+            "<URL> ya",
+            "https://t.co/some_link.",
+        ] {
+            assert!(is_placeholder(text), "{text}");
+        }
+        for text in [
+            "@superuser",
+            "@ana user",
+            "https://t.co/aB3link",
+            "http://link.com",
+        ] {
+            assert!(!is_placeholder(text), "{text}");
+        }
+    }
 }
