@@ -29,7 +29,7 @@ impl Head {
     }
 
     /// Calibrates it on held-out `scores`, then chooses the threshold of aggression by `goal`, and
-    /// each category's for its best F1.
+    /// each category's for its best F1. A category that is known of no example stays as it is.
     pub fn fit(
         &mut self,
         scores: &Scores,
@@ -39,7 +39,13 @@ impl Head {
         let outputs = self.outputs();
         // With no threshold to find a rare class, the probabilities must lean towards it.
         let balance = if self.aggressive.is_empty() { 0.5 } else { 0.0 };
-        self.calibration = Calibration::mean(1, outputs).refitted(scores, targets, balance);
+        let mut fitted = Calibration::mean(1, outputs).refitted(scores, targets, balance);
+        for (category, calibration) in fitted.categories.iter_mut().enumerate() {
+            if targets.category_sizes(category) == [0, 0] {
+                calibration.clone_from(&self.calibration.categories[category]);
+            }
+        }
+        self.calibration = fitted;
         let probabilities = self.probabilities(scores);
         let judged = (probabilities.rows().zip(targets.classes()))
             .map(|(row, &class)| (self.aggression(row), self.is_aggressive(class)));
@@ -60,6 +66,14 @@ impl Head {
             }
         }
         Ok(())
+    }
+
+    /// Drops any category after the first `count`.
+    pub fn keep_categories(&mut self, count: usize) {
+        self.calibration.categories.truncate(count);
+        self.category_thresholds.truncate(count);
+        let width = self.outputs().width();
+        self.aggressive.retain(|&output| output < width);
     }
 
     /// What it reads and gives.

@@ -23,7 +23,7 @@ impl crate::Detector {
 #[cfg(feature = "download")]
 impl crate::Detector {
     /// The large detector, which answers as the embedded one does, more accurately and far more
-    /// slowly. It is our adapter on a public encoder of 480 MB.
+    /// slowly. It averages that one and our adapter on a public encoder of 480 MB.
     ///
     /// The encoder is downloaded from Hugging Face into the hub's usual cache, unless `folder` holds
     /// its files. Either way their hashes are checked. [`save`](Self::save) the result, and any
@@ -45,7 +45,12 @@ impl crate::Detector {
         let source = folder.map_or(Source::Hub(ENCODER.into()), |folder| {
             Source::Folder(folder.into())
         });
-        crate::Model::from_adapter_on(ADAPTER, &Files::open(&source, progress)?.pinned(HASHES))?
-            .try_into()
+        let files = Files::open(&source, progress)?.pinned(HASHES);
+        let encoder = Self::try_from(crate::Model::from_adapter_on(ADAPTER, &files)?)?;
+        // The embedded one knows slang that the encoder's frozen vocabulary lacks. It comes first, since
+        // it needs its own spellings.
+        let mut large = Self::spanish().blended_with(&encoder, 0.4)?;
+        large.0.metadata = encoder.0.metadata;
+        Ok(large)
     }
 }

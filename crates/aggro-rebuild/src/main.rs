@@ -5,6 +5,7 @@ mod finish;
 mod large;
 mod measure;
 mod table;
+mod teacher;
 mod vectors;
 
 use std::ops::ControlFlow;
@@ -19,9 +20,10 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 enum Command {
     Teach(large::Teach),
-    Annotate(embedded::Annotate),
+    Annotate(teacher::Annotate),
     Embed(vectors::Embed),
     Distil(embedded::Distil),
+    Blend(embedded::Blend),
     Finish(finish::Finish),
     Measure(measure::Measure),
 }
@@ -32,6 +34,7 @@ fn main() -> Result<()> {
         Command::Annotate(command) => command.run(),
         Command::Embed(command) => command.run(),
         Command::Distil(command) => command.run(),
+        Command::Blend(command) => command.run(),
         Command::Finish(command) => command.run(),
         Command::Measure(command) => command.run(),
     }

@@ -1,6 +1,6 @@
 //! The tables that `scripts/data/tables.py` writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -38,7 +38,7 @@ pub fn read(path: &Path) -> Result<Vec<Row>> {
         .collect::<std::result::Result<_, _>>()?)
 }
 
-/// The rows whose aggression is known.
+/// The rows whose aggression is known. A teacher's state comes after the categories, as more of them.
 pub fn tweets(rows: &[Row]) -> Tweets {
     let rows = || rows.iter().filter_map(|row| Some((row, row.aggression?)));
     let label = |aggression: f32| {
@@ -51,10 +51,15 @@ pub fn tweets(rows: &[Row]) -> Tweets {
     let tweets = Tweets::new(rows().map(|(row, aggression)| (&row.text, label(aggression))))
         .with_certainties(rows().map(|(_, aggression)| aggression.max(1.0 - aggression)))
         .with_groups(rows().map(|(row, _)| row.group.as_ref().unwrap_or(&row.text)));
-    CATEGORIES.into_iter().fold(tweets, |tweets, name| {
-        tweets.with_category(
-            name,
-            rows().map(|(row, _)| row.categories.get(name).copied()),
-        )
-    })
+    let names = rows().flat_map(|(row, _)| row.categories.keys().map(String::as_str));
+    let states: BTreeSet<_> = names.filter(|name| !CATEGORIES.contains(name)).collect();
+    CATEGORIES
+        .into_iter()
+        .chain(states)
+        .fold(tweets, |tweets, name| {
+            tweets.with_category(
+                name,
+                rows().map(|(row, _)| row.categories.get(name).copied()),
+            )
+        })
 }

@@ -1,19 +1,12 @@
-//! The embedded detector's vocabulary, with the vectors that the large one gives its entries.
+//! The embedded detector's vocabulary, with the vectors that the encoder gives its entries.
 
 use std::path::PathBuf;
 
-use aggro_bert::BertModel;
 use aggro_profile::Vectors;
 use aggro_profile::text::{Document, MENTION_TOKEN, Tokenizer, Unmasker};
 use aggro_recurrent::learn_subwords;
-use smartcore::decomposition::pca::{PCA, PCAParameters};
-use smartcore::linalg::basic::arrays::Array;
-use smartcore::linalg::basic::matrix::DenseMatrix;
 
-use crate::{Result, table};
-
-/// The principal components are those of one entry in this many.
-const SAMPLED: usize = 12;
+use crate::{Result, table, teacher};
 
 /// Learns the vocabulary of a table, and reads each entry with a teacher.
 #[derive(clap::Args)]
@@ -38,39 +31,14 @@ impl Embed {
             Tokenizer::Tweet,
             self.entries,
         );
-        let teacher: BertModel = aggro_store::read_with(&std::fs::read(&self.teacher)?, |from| {
-            from.part("classifier")
-        })?;
+        let (teacher, _) = teacher::read(&self.teacher)?;
         let texts = entries.iter().map(|entry| match entry.as_str() {
             MENTION_TOKEN => "@",
             entry => entry.strip_prefix("##").unwrap_or(entry),
         });
         let states = teacher.embed(&texts.map(Document::Tweet).collect::<Vec<_>>());
-
-        let matrix = |step: usize| {
-            DenseMatrix::from_2d_array(&states.rows().step_by(step).collect::<Vec<_>>())
-        };
-        let components = PCA::fit(
-            &matrix(SAMPLED)?,
-            PCAParameters::default().with_n_components(self.dimensions),
-        )?;
-        let reduced = components.transform(&matrix(1)?)?;
-        // Whitened: the first components say little but how rude a word is.
-        let spread = |column: usize| {
-            (0..entries.len())
-                .map(|row| reduced.get((row, column)).powi(2))
-                .sum::<f32>()
-        };
-        let scales: Vec<f32> = (0..self.dimensions)
-            .map(|column| spread(column).powf(-0.5))
-            .collect();
-        let values = reduced
-            .iterator(0)
-            .zip(scales.iter().cycle())
-            .map(|(value, scale)| value * scale);
-        Ok(
-            Vectors::from_rows(entries.clone(), self.dimensions, values.collect())?
-                .save(&self.out)?,
-        )
+        let reduced = teacher::whitened(&states.rows().collect::<Vec<_>>(), self.dimensions)?;
+        let vectors = Vectors::from_rows(entries, self.dimensions, reduced.as_ref().to_vec())?;
+        Ok(vectors.save(&self.out)?)
     }
 }

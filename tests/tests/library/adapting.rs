@@ -424,5 +424,8 @@ fn a_blend_of_two_detectors_lies_between_them() {
         (share / (1.0 - share)).ln()
     });
     assert!((a.midpoint(b) - both).abs() < 1e-3);
-    assert_refused(first.blended_with(&detector("ngram"), 0.5), &["same labels"]);
+    assert_refused(
+        first.blended_with(&detector("ngram"), 0.5),
+        &["same labels"],
+    );
 }

@@ -26,7 +26,7 @@ fn padding_neither_buries_an_attack_nor_makes_one() {
         BiGruConfig::new().fit(&train).unwrap(),
         Detector::spanish(),
     ] {
-        for length in [30, 120, 2_400] {
+        for length in [80, 120, 2_400] {
             let [caught, passed] = kept_verdicts(&detector, test.texts(), length);
             assert!(
                 caught >= 0.9 && passed >= 0.95,

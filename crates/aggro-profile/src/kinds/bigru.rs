@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::model::{Classifier, Engine, readable};
 use crate::training::{Fit, Job, Trained};
-use crate::{Config, Device, Error, Kind, Model, Result};
+use crate::{Config, Detector, Device, Error, Kind, Model, Result};
 
 /// Trains the bidirectional GRU on tweets, with author profiles as an optional second input.
 ///
@@ -116,6 +116,23 @@ impl Fit for BiGru {
             network,
             profile_features: profile_features.clone(),
         })))
+    }
+}
+
+impl Detector {
+    /// A BiGRU without any category after the first `count`. The others may have been there only to
+    /// guide its training, as a teacher's state is.
+    pub fn keeping_categories(mut self, count: usize) -> Result<Self> {
+        let model = &mut self.0;
+        let bigru: &ProfiledBiGru =
+            (model.engine.downcast()).ok_or(Error::Mismatch("only a BiGRU can drop categories"))?;
+        model.engine = Engine::new(ProfiledBiGru {
+            network: bigru.network.keeping_categories(count),
+            profile_features: bigru.profile_features.clone(),
+        });
+        Arc::make_mut(&mut model.labels).categories.truncate(count);
+        Arc::make_mut(&mut model.head).keep_categories(count);
+        Ok(self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aggro_learn::{Calibration, Head, Outputs, Scores};
+use aggro_learn::{Calibration, Head, Outputs, Scores, require};
 use aggro_store::{Reader, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
@@ -63,9 +63,11 @@ impl Blend {
 }
 
 impl Detector {
-    /// A detector whose log-odds and thresholds are the means of this one's and `other`'s, which
-    /// must have the same labels and categories. Its spellings, rules and metadata are this one's.
-    pub fn blended_with(mut self, other: &Self) -> crate::Result<Self> {
+    /// A detector whose log-odds and thresholds are `share` of `other`'s and the rest this one's.
+    /// The two must have the same labels and categories. Its spellings, rules and metadata are this
+    /// one's.
+    pub fn blended_with(mut self, other: &Self, share: f32) -> crate::Result<Self> {
+        require((0.0..=1.0).contains(&share), "share", "from 0 to 1")?;
         let (model, other) = (&mut self.0, &other.0);
         if (model.labels(), model.categories()) != (other.labels(), other.categories()) {
             return Err(Error::Mismatch(
@@ -75,30 +77,34 @@ impl Detector {
         let (ours, theirs) = (&model.head, &other.head);
         model.engine = Engine::new(Blend {
             members: vec![model.engine.clone(), other.engine.clone()],
-            weights: halves(&ours.calibration, &theirs.calibration),
+            weights: joined(&ours.calibration, &theirs.calibration, share),
         });
         model.head = Arc::new(Head {
-            threshold: ours.threshold.midpoint(theirs.threshold),
-            category_thresholds: midpoints(&ours.category_thresholds, &theirs.category_thresholds),
+            threshold: mixed(&[ours.threshold], &[theirs.threshold], share)[0],
+            category_thresholds: mixed(
+                &ours.category_thresholds,
+                &theirs.category_thresholds,
+                share,
+            ),
             ..Head::new(ours.outputs(), ours.aggressive.clone())
         });
         Ok(self)
     }
 }
 
-/// The mean of two models that have these calibrations.
-fn halves(first: &Calibration, second: &Calibration) -> Calibration {
+/// The weighted mean of two models that have these calibrations. `share` is the second's.
+fn joined(first: &Calibration, second: &Calibration, share: f32) -> Calibration {
     let categories = first.categories.iter().zip(&second.categories);
     Calibration {
-        slopes: vec![first.slopes[0] / 2.0, second.slopes[0] / 2.0],
-        offsets: midpoints(&first.offsets, &second.offsets),
-        categories: categories.map(|(a, b)| halves(a, b)).collect(),
+        slopes: vec![first.slopes[0] * (1.0 - share), second.slopes[0] * share],
+        offsets: mixed(&first.offsets, &second.offsets, share),
+        categories: categories.map(|(a, b)| joined(a, b, share)).collect(),
     }
 }
 
-fn midpoints(first: &[f32], second: &[f32]) -> Vec<f32> {
+fn mixed(first: &[f32], second: &[f32], share: f32) -> Vec<f32> {
     let pairs = first.iter().zip(second);
-    pairs.map(|(a, &b)| a.midpoint(b)).collect()
+    pairs.map(|(a, b)| a + share * (b - a)).collect()
 }
 
 impl Classifier for Blend {
@@ -148,6 +154,10 @@ impl Classifier for Blend {
             members,
             weights: self.weights.clone(),
         })))
+    }
+
+    fn members(&self) -> &[Engine] {
+        &self.members
     }
 
     fn details(&self) -> Value {

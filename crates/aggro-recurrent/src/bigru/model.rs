@@ -50,7 +50,7 @@ pub struct BiGruModel {
 }
 
 /// What all the networks have in common.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Shared {
     pub architecture: Architecture,
     pub settings: BiGruSettings,
@@ -126,6 +126,31 @@ impl BiGruModel {
         Self {
             members: vec![self.members[network].clone()],
             ..self.clone()
+        }
+    }
+
+    /// The model without any category after the first `count`.
+    #[must_use]
+    pub fn keeping_categories(&self, count: usize) -> Self {
+        let mut shared = Shared::clone(&self.shared);
+        shared.outputs.categories = count.min(shared.outputs.categories);
+        let (old, new) = (self.outputs().width(), shared.outputs.width());
+        let cut = |member: &Arc<Member>| {
+            let mut parameters = member.network.parameters.clone();
+            for (name, values) in &mut parameters.0 {
+                if name.starts_with("output.") {
+                    *values = values
+                        .chunks(old)
+                        .flat_map(|row| &row[..new])
+                        .copied()
+                        .collect();
+                }
+            }
+            (parameters, member.column)
+        };
+        Self {
+            device: self.device,
+            ..Self::new(shared, self.members.iter().map(cut).collect())
         }
     }
 
