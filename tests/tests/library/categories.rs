@@ -2,7 +2,7 @@
 
 use aggro_profile::{
     BertConfig, BestConfig, BiGruConfig, Detector, ErrorKind, Folds, Model, NgramConfig, Progress,
-    Tweets,
+    Threshold, Tweets,
 };
 
 use crate::assert_refused;
@@ -124,6 +124,45 @@ fn each_has_a_threshold_of_its_own() {
             .flagged_categories()
             .collect::<Vec<_>>(),
         ["insult"]
+    );
+}
+
+#[test]
+fn a_bigru_drops_its_last_ones_and_answers_as_before_on_the_rest() {
+    let whole = BiGruConfig::new().epochs(2).fit(&categorized(200)).unwrap();
+    let cut = whole.clone().keeping_categories(2).unwrap();
+    let cut = Detector::from_bytes(&cut.as_model().to_bytes().unwrap()).unwrap();
+    assert_eq!(cut.categories(), ["insult", "threat"]);
+    let [before, after] = [whole, cut].map(|each| each.detect("hoy idiota te mato mierda"));
+    assert!((before.probability() - after.probability()).abs() < 1e-6);
+    for (name, probability) in after.categories() {
+        assert!((before.category(name).unwrap() - probability).abs() < 1e-6);
+    }
+    let ngram = NgramConfig::new().fit(&categorized(200)).unwrap();
+    assert_refused(ngram.keeping_categories(2), &["only a BiGRU"]);
+}
+
+#[test]
+fn recalibrating_leaves_one_that_no_row_tells_as_it_was() {
+    let tweets = categorized(200);
+    let detector = NgramConfig::new().fit(&tweets).unwrap();
+    let noisy = || (0..200).map(|row| f32::from(row % 3 == 0));
+    let partial = Tweets::new(tweets.texts().iter().zip(noisy().map(|each| match each {
+        1.0 => "aggressive",
+        _ => "not-aggressive",
+    })))
+    .with_category("insult", noisy())
+    .with_category("threat", [None::<f32>; 200])
+    .with_category("profanity", noisy());
+    let recalibrated = (detector.clone())
+        .recalibrated(&partial, Threshold::BestF1)
+        .unwrap();
+    let [before, after] = [&detector, &recalibrated].map(|each| each.detect("hoy idiota te mato"));
+    assert_ne!(before.category("insult"), after.category("insult"));
+    assert_eq!(before.category("threat"), after.category("threat"));
+    assert_eq!(
+        detector.category_threshold("threat"),
+        recalibrated.category_threshold("threat")
     );
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Folder;
 
@@ -37,7 +37,9 @@ fn every_kind_trains_alike_on_one_and_two_threads_and_then_predicts() {
             "train {kind} {data}{options} --seed 6 --out 2.aggro"
         ));
         let reseeded = folder.run(&format!("predict {data} --model 2.aggro"));
-        assert_ne!(reseeded.json_lines(), answers, "{kind}");
+        let differ = |(a, b): (&Value, &Value)| a["probabilities"] != b["probabilities"];
+        let reseeded = reseeded.json_lines();
+        assert!(reseeded.iter().zip(&answers).any(differ), "{kind}");
     }
 }
 
