@@ -18,7 +18,7 @@ pub struct Distil {
     vectors: PathBuf,
     #[arg(long)]
     out: PathBuf,
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 10)]
     epochs: usize,
 }
 
