@@ -1,15 +1,17 @@
 //! The layout of a file: safetensors, one metadata entry, and a checksum tensor.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use safetensors::tensor::{Metadata, TensorView};
+use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Problem;
+use crate::shared::LINE;
+use crate::{Element, Problem, Shared};
 
 /// The version of the format that this release writes, and the latest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -36,6 +38,8 @@ pub(crate) struct Array {
     pub dtype: Dtype,
     pub len: usize,
     pub bytes: Vec<u8>,
+    /// It fills whole cache lines, and is to start on one.
+    pub is_lined: bool,
 }
 
 /// A file whose version and checksum were found good.
@@ -44,10 +48,12 @@ pub(crate) struct Container<'a> {
     values: BTreeMap<String, Value>,
     layout: Layout,
     bytes: &'a [u8],
+    /// The same bytes, if arrays may go on pointing into them.
+    file: Option<&'a Shared<u8>>,
 }
 
 impl<'a> Container<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self, Problem> {
+    pub fn open(bytes: &'a [u8], file: Option<&'a Shared<u8>>) -> Result<Self, Problem> {
         if !has_signature(bytes) {
             return Err(Problem::Foreign);
         }
@@ -65,6 +71,7 @@ impl<'a> Container<'a> {
             values: configuration.values,
             layout,
             bytes,
+            file,
         })
     }
 
@@ -80,6 +87,11 @@ impl<'a> Container<'a> {
     pub fn array(&self, name: &str) -> Option<(Dtype, &'a [u8])> {
         let (dtype, place) = self.layout.find(name)?;
         Some((dtype, &self.bytes[place]))
+    }
+
+    /// An array with no copy, where that is possible.
+    pub fn view<T: Element>(&self, name: &str) -> Option<Shared<T>> {
+        self.file?.view(self.layout.find(name)?.1)
     }
 }
 
@@ -97,6 +109,7 @@ pub(crate) fn assemble(
         dtype: Dtype::U8,
         len: CHECKSUM_BYTES,
         bytes: vec![0; CHECKSUM_BYTES],
+        is_lined: false,
     };
     arrays.insert(CHECKSUM_NAME.to_owned(), blank_checksum);
     let configuration = Configuration {
@@ -104,17 +117,39 @@ pub(crate) fn assemble(
         values,
     };
     let configuration = serde_json::to_string(&configuration).map_err(unstorable)?;
-    let tensors = arrays
-        .iter()
-        .map(|(name, array)| {
-            TensorView::new(array.dtype, vec![array.len], &array.bytes).map(|view| (name, view))
-        })
-        .collect::<Result<Vec<_>, _>>()
-        .map_err(unstorable)?;
+    // The widest numbers come first, as in any safetensors file, so that each lies aligned.
+    let mut arrays = Vec::from_iter(arrays);
+    arrays.sort_by_key(|(_, array)| Reverse((array.is_lined, array.dtype)));
+    let (mut tensors, mut size) = (Vec::new(), 0);
+    for (name, array) in &arrays {
+        let tensor = TensorInfo {
+            dtype: array.dtype,
+            shape: vec![array.len],
+            data_offsets: (size, size + array.bytes.len()),
+        };
+        size = tensor.data_offsets.1;
+        tensors.push((name.clone(), tensor));
+    }
     let metadata = HashMap::from([(METADATA_KEY.to_owned(), configuration)]);
-    let mut bytes = safetensors::serialize(tensors, Some(metadata)).map_err(unstorable)?;
+    let header = Metadata::new(Some(metadata), tensors).map_err(unstorable)?;
+    let mut header = serde_json::to_vec(&header).map_err(unstorable)?;
+    let alignment = if arrays[0].1.is_lined {
+        LINE
+    } else {
+        HEADER_START
+    };
+    let data_start = (HEADER_START + header.len()).next_multiple_of(alignment);
+    header.resize(data_start - HEADER_START, b' ');
 
-    let place = Layout::of(&bytes)?.checksum_place()?;
+    let mut bytes = Vec::with_capacity(data_start + size);
+    bytes.extend((header.len() as u64).to_le_bytes());
+    bytes.extend(header);
+    for (_, array) in arrays {
+        bytes.extend(array.bytes);
+    }
+    let place = Layout::of(&bytes)
+        .map_err(|_| unstorable("its settings are too large"))?
+        .checksum_place()?;
     let checksum = checksum_around(&bytes, place.clone());
     bytes[place].copy_from_slice(&checksum);
     Ok(bytes)

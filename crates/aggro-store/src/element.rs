@@ -4,7 +4,7 @@ pub trait Element: sealed::LittleEndian {}
 pub(crate) mod sealed {
     use safetensors::Dtype;
 
-    pub trait LittleEndian: Copy {
+    pub trait LittleEndian: bytemuck::Pod {
         const DTYPE: Dtype;
         fn encode(values: &[Self]) -> Vec<u8>;
         fn decode(bytes: &[u8]) -> Vec<Self>;

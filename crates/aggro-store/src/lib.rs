@@ -36,6 +36,7 @@ mod container;
 mod element;
 mod error;
 mod reader;
+mod shared;
 mod stored;
 mod writer;
 
@@ -48,6 +49,7 @@ pub use container::FORMAT_VERSION;
 pub use element::Element;
 pub use error::{Error, Problem};
 pub use reader::Reader;
+pub use shared::Shared;
 pub use stored::Stored;
 pub use writer::Writer;
 
@@ -87,7 +89,9 @@ pub fn read_with<T, E: From<Error>>(
     bytes: &[u8],
     restore: impl FnOnce(&Reader<'_>) -> Result<T, E>,
 ) -> Result<T, E> {
-    restore(&Reader::new(&Container::open(bytes).map_err(Error::from)?))
+    restore(&Reader::new(
+        &Container::open(bytes, None).map_err(Error::from)?,
+    ))
 }
 
 /// Writes a model to `path`. A file already there stays whole unless this succeeds.
@@ -117,7 +121,7 @@ pub fn load<T: Stored>(path: impl AsRef<Path>) -> Result<T, Error> {
     let path = path.as_ref();
     read_model_file(path)
         .map_err(Error::from)
-        .and_then(|bytes| from_bytes(&bytes))
+        .and_then(|file| T::restore(&Reader::new(&Container::open(&file, Some(&file))?)))
         .map_err(|error| error.in_file(path))
 }
 
@@ -127,7 +131,7 @@ pub fn is_model_file(start: &[u8]) -> bool {
 }
 
 /// Looks at the opening bytes first, so that a huge file of another kind is refused unread.
-fn read_model_file(path: &Path) -> Result<Vec<u8>, Problem> {
+fn read_model_file(path: &Path) -> Result<Shared<u8>, Problem> {
     let mut file = File::open(path).map_err(Problem::Read)?;
     let mut bytes = Vec::new();
     let mut start = file.by_ref().take(64);
@@ -135,9 +139,11 @@ fn read_model_file(path: &Path) -> Result<Vec<u8>, Problem> {
     if !is_model_file(&bytes) {
         return Err(Problem::Foreign);
     }
-    if file.metadata().map_err(Problem::Read)?.len() > MAX_MODEL_BYTES {
-        return Err(Problem::TooLarge);
+    let size = file.metadata().map_err(Problem::Read)?.len();
+    match usize::try_from(size) {
+        Ok(length) if size <= MAX_MODEL_BYTES => {
+            Shared::read(&bytes, file, length).map_err(Problem::Read)
+        }
+        _ => Err(Problem::TooLarge),
     }
-    file.read_to_end(&mut bytes).map_err(Problem::Read)?;
-    Ok(bytes)
 }

@@ -3,7 +3,7 @@ use std::fmt::Display;
 use serde::de::DeserializeOwned;
 
 use crate::container::Container;
-use crate::{Element, Error, Problem, Stored};
+use crate::{Element, Error, Problem, Shared, Stored};
 
 /// Parts are restored by recursion, so a forged file of blends within blends could otherwise
 /// overflow the stack. Trained models nest about ten deep.
@@ -44,6 +44,23 @@ impl<'a> Reader<'a> {
     /// Reads an array of numbers.
     pub fn array<T: Element>(&self, name: &str) -> Result<Vec<T>, Error> {
         self.bytes_of::<T>(name).map(T::decode)
+    }
+
+    /// Reads an array with no copy, if the file came from [`load`](crate::load).
+    pub fn shared<T: Element>(&self, name: &str) -> Result<Shared<T>, Error> {
+        let bytes = self.bytes_of::<T>(name)?;
+        let view = self.container.view(&self.full_name(name));
+        Ok(
+            view.unwrap_or_else(|| match bytemuck::try_cast_slice::<u8, T>(bytes) {
+                Ok(values) if cfg!(target_endian = "little") => values.into(),
+                _ => T::decode(bytes).into(),
+            }),
+        )
+    }
+
+    /// Whether there is an array of this name.
+    pub fn has_array(&self, name: &str) -> bool {
+        self.container.array(&self.full_name(name)).is_some()
     }
 
     /// Reads a list of strings.

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::container::{self, Array};
+use crate::shared::LINE;
 use crate::{Element, Problem, Stored};
 
 /// Collects what a model stores. Names need only be distinct within one [`Stored::store`].
@@ -42,10 +43,21 @@ impl Writer {
 
     /// Stores numbers as a tensor of one dimension.
     pub fn array<T: Element>(&mut self, name: &str, values: &[T]) {
+        self.insert(name, values, false);
+    }
+
+    /// The same for [`Reader::shared`](crate::Reader::shared). If the numbers fill whole cache lines,
+    /// they start on one.
+    pub fn shared<T: Element>(&mut self, name: &str, values: &[T]) {
+        self.insert(name, values, size_of_val(values).is_multiple_of(LINE));
+    }
+
+    fn insert<T: Element>(&mut self, name: &str, values: &[T], is_lined: bool) {
         let array = Array {
             dtype: T::DTYPE,
             len: values.len(),
             bytes: T::encode(values),
+            is_lined,
         };
         if self.arrays.insert(self.full_name(name), array).is_some() {
             self.refuse(name, "it is stored twice");

@@ -206,3 +206,45 @@ proptest! {
         prop_assert_eq!(from_bytes::<Sample>(&to_bytes(&model).unwrap()).unwrap(), model);
     }
 }
+
+#[test]
+fn shared_arrays_point_into_the_loaded_file_and_start_on_cache_lines() {
+    use aggro_store::Shared;
+
+    #[derive(Debug, PartialEq)]
+    struct Tables([Shared<i8>; 2], Shared<f32>);
+
+    impl Stored for Tables {
+        fn store(&self, out: &mut Writer) {
+            out.array("a", &[1u8, 2, 3]);
+            out.shared("b", &self.0[0]);
+            out.shared("c", &self.0[1]);
+            out.shared("d", &self.1);
+        }
+
+        fn restore(from: &Reader<'_>) -> Result<Self, Error> {
+            assert!(
+                from.has_array("a") && !from.has_array("e") && from.shared::<f32>("b").is_err()
+            );
+            Ok(Self(
+                [from.shared("b")?, from.shared("c")?],
+                from.shared("d")?,
+            ))
+        }
+    }
+
+    let tables = Tables(
+        [vec![-3; 128].into(), vec![5; 64].into()],
+        vec![0.5; 3].into(),
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tables.aggro");
+    aggro_store::save(&path, &tables).unwrap();
+    let loaded: Tables = aggro_store::load(&path).unwrap();
+    let copied: Tables = aggro_store::from_bytes(&std::fs::read(&path).unwrap()).unwrap();
+    assert_eq!((&loaded, &copied), (&tables, &tables));
+    assert_eq!(loaded.0[0].as_ptr_range().end, loaded.0[1].as_ptr());
+    for table in loaded.0.iter().chain(&copied.0) {
+        assert_eq!(table.as_ptr().addr() % 64, 0);
+    }
+}
