@@ -12,8 +12,9 @@ use half::f16;
 
 use crate::BertSettings;
 use crate::architecture::Architecture;
-use crate::checkpoint::{Checkpoint, fitting};
-use crate::layers::{Dense, Layer, Linear, Loader, Names, Visitor};
+use crate::checkpoint::{Array, Checkpoint, fitting};
+use crate::layers::{Dense, Layer, Loader, Names, Visitor};
+use crate::linear::Linear;
 use crate::network::{Network, visit_networks};
 
 /// The highest rank of an adapter.
@@ -43,7 +44,7 @@ impl LowRank {
         let down = Weights::new(InstructionSet::best(), &self.down, base.inputs());
         let mut weight = down.multiply(&self.up, None, Activation::Identity);
         let scale = scale(self.rank());
-        for (update, base) in weight.iter_mut().zip(&base.weight) {
+        for (update, base) in weight.iter_mut().zip(&*base.weight()) {
             *update = *update * scale + base;
         }
         Linear::new(weight, self.bias.clone())
@@ -52,9 +53,9 @@ impl LowRank {
 
 impl Dense for LowRank {
     fn visit(&self, name: &str, visitor: Visitor<'_>) {
-        visitor(&format!("{name}.down"), &self.down);
-        visitor(&format!("{name}.up"), &self.up);
-        visitor(&format!("{name}.bias"), &self.bias);
+        visitor(&format!("{name}.down"), Array::Floats(&self.down));
+        visitor(&format!("{name}.up"), Array::Floats(&self.up));
+        visitor(&format!("{name}.bias"), Array::Floats(&self.bias));
     }
 }
 
@@ -135,9 +136,12 @@ impl Stored for Adapter {
         out.value("encoder_checksum", &self.encoder_checksum);
         out.value("rank", &self.rank);
         out.value("layer_count", &self.layers());
-        visit_networks(&self.networks, &mut |name, values| {
-            let bits = values.iter().map(|&value| f16::from_f32(value).to_bits());
-            out.array(name, &bits.collect::<Vec<_>>());
+        visit_networks(&self.networks, &mut |name, array| match array {
+            Array::Floats(values) => {
+                let bits = values.iter().map(|&value| f16::from_f32(value).to_bits());
+                out.array(name, &bits.collect::<Vec<_>>());
+            }
+            Array::Bytes(..) => array.store(name, out),
         });
     }
 

@@ -2,7 +2,7 @@
 
 use aggro_learn::all_moderate;
 use aggro_pretrained::{Error, Weights};
-use aggro_store::Reader;
+use aggro_store::{Reader, Shared, Writer};
 use rayon::prelude::*;
 
 /// Gives weights by their field paths in our networks. Nothing is allocated for a size that the
@@ -12,6 +12,37 @@ pub(crate) trait Checkpoint {
 
     /// Finite values, as many as the shape has. A vector has one row.
     fn values(&self, name: &str, shape: [usize; 2]) -> Result<Vec<f32>, Self::Error>;
+
+    /// What `make` makes of a matrix's values and its rows' scales, if it is kept in 8 bits. `make`
+    /// gives `None` for values that do not fit.
+    fn quantized<T>(
+        &self,
+        _name: &str,
+        _rows: usize,
+        _make: impl FnOnce(Shared<i8>, Vec<f32>) -> Option<T>,
+    ) -> Result<Option<T>, Self::Error> {
+        Ok(None)
+    }
+}
+
+/// Weights, as a model file keeps them.
+#[derive(Clone, Copy)]
+pub(crate) enum Array<'a> {
+    Floats(&'a [f32]),
+    /// With a scale for each row.
+    Bytes(&'a [i8], &'a [f32]),
+}
+
+impl Array<'_> {
+    pub fn store(self, name: &str, out: &mut Writer) {
+        match self {
+            Self::Floats(values) => out.array(name, values),
+            Self::Bytes(values, scales) => {
+                out.shared(name, values);
+                out.array(&format!("{name}.scales"), scales);
+            }
+        }
+    }
 }
 
 impl Checkpoint for Reader<'_> {
@@ -19,6 +50,20 @@ impl Checkpoint for Reader<'_> {
 
     fn values(&self, name: &str, shape: [usize; 2]) -> Result<Vec<f32>, Self::Error> {
         fitting(self, name, self.array(name)?, shape)
+    }
+
+    fn quantized<T>(
+        &self,
+        name: &str,
+        rows: usize,
+        make: impl FnOnce(Shared<i8>, Vec<f32>) -> Option<T>,
+    ) -> Result<Option<T>, Self::Error> {
+        let scales = format!("{name}.scales");
+        if !self.has_array(&scales) {
+            return Ok(None);
+        }
+        let made = make(self.shared(name)?, self.values(&scales, [1, rows])?);
+        made.map(Some).ok_or_else(|| misfit(self, name))
     }
 }
 
@@ -34,8 +79,12 @@ pub(crate) fn fitting(
     {
         Ok(values)
     } else {
-        Err(from.invalid(format!("{name} does not fit the network")))
+        Err(misfit(from, name))
     }
+}
+
+fn misfit(from: &Reader<'_>, name: &str) -> aggro_store::Error {
+    from.invalid(format_args!("{name} does not fit the network"))
 }
 
 /// Each step of our field paths, and what transformers calls it.

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
+use aggro_kernels::transformer::Workspace;
 use aggro_pretrained::{Config, Files, Source, Tokenizer, Weights};
 use aggro_progress::Progress;
 use aggro_store::{Reader, Stored, Writer};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Error;
-use crate::checkpoint::Checkpoint;
-use crate::layers::{Layer, LayerNorm, Loader, Names, Visitor, visit_layers};
+use crate::checkpoint::{Array, Checkpoint};
+use crate::layers::{Layer, LayerNorm, Loader, Names, Visitor, quantized, visit_layers};
+use crate::words::Words;
 
 /// A pretrained encoder. Clones share their weights.
 #[derive(Clone)]
@@ -25,7 +27,7 @@ pub struct Encoder {
 
 /// The tables are most of a multilingual encoder and never change, so they stay off the device.
 struct Embeddings {
-    words: Vec<f32>,
+    words: Words,
     positions: Vec<f32>,
     /// Only the first is used, since no input is a pair of texts.
     segments: Vec<f32>,
@@ -66,7 +68,7 @@ impl Encoder {
         let config = *loader.config;
         let table = |name, rows| loader.checkpoint.values(name, [rows, config.hidden_size]);
         let embeddings = Embeddings {
-            words: table("words", config.vocab_size)?,
+            words: Words::load(loader.checkpoint, [config.vocab_size, config.hidden_size])?,
             positions: table("positions", config.max_position_embeddings)?,
             segments: table("segments", config.type_vocab_size)?,
             norm: loader.norm("embedding_norm")?,
@@ -124,6 +126,29 @@ impl Encoder {
         lower
     }
 
+    /// The same, with its words and its layers' matrices in 8 bits.
+    pub(crate) fn quantized(&self) -> Self {
+        let tables = &*self.embeddings;
+        let embeddings = Embeddings {
+            words: tables.words.quantized(self.width()),
+            positions: tables.positions.clone(),
+            segments: tables.segments.clone(),
+            norm: tables.norm.clone(),
+        };
+        Self {
+            embeddings: embeddings.into(),
+            layers: quantized(&self.layers),
+            ..self.clone()
+        }
+    }
+
+    /// Whether its words, its layers and the `upper` ones are all in 8 bits.
+    pub(crate) fn is_quantized(&self, upper: &[Arc<Layer>]) -> bool {
+        let mut layers = self.layers.iter().chain(upper);
+        matches!(self.embeddings.words, Words::Bytes(..))
+            && layers.all(|layer| layer.as_quantized(&self.config).is_some())
+    }
+
     /// Puts the marks around each sequence. Gives the first layer's inputs, and the lengths.
     pub(crate) fn embed(&self, sequences: &[&[u32]]) -> (Vec<f32>, Vec<usize>) {
         let (width, tables) = (self.width(), &self.embeddings);
@@ -133,7 +158,7 @@ impl Encoder {
         let (mut words, mut places) = (Vec::with_capacity(size), Vec::with_capacity(size));
         for tokens in sequences {
             for (id, position) in self.tokenizer.marked(tokens).zip(positions.chunks(width)) {
-                words.extend_from_slice(&tables.words[id as usize * width..][..width]);
+                tables.words.append_row(id as usize, width, &mut words);
                 let terms = position.iter().zip(&tables.segments);
                 places.extend(terms.map(|(position, segment)| position + segment));
             }
@@ -148,8 +173,9 @@ impl Encoder {
         upper: &[Arc<Layer>],
     ) -> (Vec<f32>, Vec<usize>) {
         let (mut states, lengths) = self.embed(sequences);
+        let mut workspace = Workspace::default();
         for layer in self.layers.iter().chain(upper) {
-            states = layer.forward(&states, &lengths, &self.config);
+            layer.forward(&mut states, &lengths, &self.config, &mut workspace);
         }
         (states, lengths)
     }
@@ -157,7 +183,16 @@ impl Encoder {
     /// Tells it from an encoder with other weights. Files keep it, so it must never change.
     pub(crate) fn checksum(&self) -> u64 {
         let mut hasher = Xxh3::new();
-        self.visit(&mut |_, values| {
+        self.visit(&mut |_, array| {
+            let (bytes, values) = match array {
+                Array::Floats(values) => (&[][..], values),
+                Array::Bytes(bytes, scales) => (bytes, scales),
+            };
+            for bytes in bytes.chunks(1 << 14) {
+                hasher.update(&Vec::from_iter(
+                    bytes.iter().map(|byte| byte.cast_unsigned()),
+                ));
+            }
             for values in values.chunks(1 << 12) {
                 let bytes: Vec<_> = values.iter().map(|value| value.to_le_bytes()).collect();
                 hasher.update(bytes.as_flattened());
@@ -167,9 +202,9 @@ impl Encoder {
     }
 
     fn visit(&self, visitor: Visitor<'_>) {
-        visitor("words", &self.embeddings.words);
-        visitor("positions", &self.embeddings.positions);
-        visitor("segments", &self.embeddings.segments);
+        self.embeddings.words.visit(visitor);
+        visitor("positions", Array::Floats(&self.embeddings.positions));
+        visitor("segments", Array::Floats(&self.embeddings.segments));
         self.embeddings.norm.visit("embedding_norm", visitor);
         visit_layers(&self.layers, "", visitor);
     }
@@ -181,7 +216,7 @@ impl Stored for Encoder {
         out.value("config", &self.config);
         out.value("layer_count", &self.layers());
         out.array("tokenizer", self.tokenizer.json());
-        self.visit(&mut |name, values| out.array(name, values));
+        self.visit(&mut |name, array| array.store(name, out));
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {

@@ -1,15 +1,17 @@
 //! BERT's layers on plain weights, which is how the processor scores in every build.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use aggro_kernels::InstructionSet;
-use aggro_kernels::transformer::{Activation, AddNorm, Attention, Weights};
+use aggro_kernels::transformer::{Activation, AddNorm, Attention, QuantizedLayer, Workspace};
 use aggro_pretrained::Config;
+use rayon::prelude::*;
 
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Array, Checkpoint};
+use crate::linear::Linear;
 
 /// Is shown each array with its name.
-pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&str, &[f32]);
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&str, Array<'_>);
 
 /// What stands at each of a layer's four matrices.
 pub(crate) trait Dense {
@@ -56,11 +58,6 @@ pub(crate) struct Loader<'a, C> {
 impl<C: Checkpoint> Loader<'_, C> {
     pub fn array(&self, name: &str, part: &str, shape: [usize; 2]) -> Result<Vec<f32>, C::Error> {
         self.checkpoint.values(&format!("{name}.{part}"), shape)
-    }
-
-    pub fn linear(&self, name: &str, shape @ [outputs, _]: [usize; 2]) -> Result<Linear, C::Error> {
-        let weight = self.array(name, "weight", shape)?;
-        Ok(Linear::new(weight, self.array(name, "bias", [1, outputs])?))
     }
 
     pub fn norm(&self, name: &str) -> Result<LayerNorm, C::Error> {
@@ -112,43 +109,6 @@ pub(crate) fn visit_layers<D: Dense>(layers: &[Arc<Layer<D>>], prefix: &str, vis
     }
 }
 
-pub(crate) struct Linear {
-    /// A row for each output.
-    pub weight: Vec<f32>,
-    pub bias: Vec<f32>,
-    packed: OnceLock<Weights>,
-}
-
-impl Linear {
-    pub fn new(weight: Vec<f32>, bias: Vec<f32>) -> Self {
-        Self {
-            weight,
-            bias,
-            packed: OnceLock::new(),
-        }
-    }
-
-    pub fn inputs(&self) -> usize {
-        self.weight.len() / self.bias.len()
-    }
-
-    pub fn forward(&self, inputs: &[f32], activation: Activation) -> Vec<f32> {
-        let packed = self.packed.get().unwrap_or_else(|| {
-            // Packing uses rayon, which could steal a job that waits for this same lock.
-            let packed = Weights::transposed(InstructionSet::best(), &self.weight, self.inputs());
-            self.packed.get_or_init(|| packed)
-        });
-        packed.multiply(inputs, Some(&self.bias), activation)
-    }
-}
-
-impl Dense for Linear {
-    fn visit(&self, name: &str, visitor: Visitor<'_>) {
-        visitor(&format!("{name}.weight"), &self.weight);
-        visitor(&format!("{name}.bias"), &self.bias);
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct LayerNorm {
     pub weight: Vec<f32>,
@@ -167,8 +127,8 @@ impl LayerNorm {
     }
 
     pub fn visit(&self, name: &str, visitor: Visitor<'_>) {
-        visitor(&format!("{name}.weight"), &self.weight);
-        visitor(&format!("{name}.bias"), &self.bias);
+        visitor(&format!("{name}.weight"), Array::Floats(&self.weight));
+        visitor(&format!("{name}.bias"), Array::Floats(&self.bias));
     }
 }
 
@@ -180,9 +140,44 @@ pub(crate) struct Layer<D = Linear> {
     pub norms: [LayerNorm; 2],
 }
 
+/// The same layers with their matrices in 8 bits.
+pub(crate) fn quantized(layers: &[Arc<Layer>]) -> Vec<Arc<Layer>> {
+    let layer = |layer: &Arc<Layer>| {
+        Arc::new(Layer {
+            dense: layer.dense.each_ref().map(Linear::quantized),
+            norms: layer.norms.clone(),
+        })
+    };
+    layers.par_iter().map(layer).collect()
+}
+
 impl Layer {
-    /// Of sequences of these `lengths`, laid end to end.
-    pub fn forward(&self, states: &[f32], lengths: &[usize], config: &Config) -> Vec<f32> {
+    /// Replaces the states of sequences of these `lengths`, laid end to end.
+    pub fn forward(
+        &self,
+        states: &mut Vec<f32>,
+        lengths: &[usize],
+        config: &Config,
+        workspace: &mut Workspace,
+    ) {
+        match self.as_quantized(config) {
+            Some(layer) => layer.forward(states, lengths, workspace),
+            None => *states = self.in_floats(states, lengths, config),
+        }
+    }
+
+    pub fn as_quantized(&self, config: &Config) -> Option<QuantizedLayer<'_>> {
+        let [a, b, c, d] = self.dense.each_ref().map(Linear::as_quantized);
+        Some(QuantizedLayer {
+            set: InstructionSet::best(),
+            dense: [a?, b?, c?, d?],
+            norms: (self.norms.each_ref()).map(|norm| [&norm.weight[..], &norm.bias]),
+            heads: config.num_attention_heads,
+            epsilon: config.layer_norm_eps,
+        })
+    }
+
+    fn in_floats(&self, states: &[f32], lengths: &[usize], config: &Config) -> Vec<f32> {
         let [query_key_value, attention_output, intermediate, output] = &self.dense;
         let attention = Attention {
             set: InstructionSet::best(),

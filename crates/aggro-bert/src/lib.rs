@@ -30,7 +30,8 @@
 //! the `hub` feature. A feed is read as five chunks of 500 tokens, with a network for each and a
 //! majority vote.
 //!
-//! The processor scores with SIMD kernels that compute no padding, and needs no feature. The
+//! The processor scores with SIMD kernels that compute no padding, and needs no feature. A
+//! [quantized](BertModel::quantized) model does so in 8 bits. The
 //! features `cpu`, `ndarray` and `wgpu` each add a [`Device`] that burn trains on, the first two
 //! through those same kernels. They turn on `pytorch`, which reads weights in `pytorch_model.bin`.
 
@@ -41,11 +42,13 @@ mod encoder;
 mod error;
 mod fit;
 mod layers;
+mod linear;
 mod model;
 mod network;
 mod settings;
 #[cfg(feature = "burn")]
 mod tensors;
+mod words;
 
 pub use adapter::{Adapter, MAX_RANK};
 pub use aggro_neural::Device;

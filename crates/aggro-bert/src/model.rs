@@ -11,7 +11,7 @@ use aggro_text::Document;
 use rayon::prelude::*;
 
 use crate::architecture::{Architecture, mean};
-use crate::layers::{Loader, Names};
+use crate::layers::{Loader, Names, quantized};
 use crate::network::{Network, visit_networks};
 #[cfg(feature = "burn")]
 use crate::tensors::Scorer;
@@ -19,6 +19,9 @@ use crate::{Adapter, BertSettings, Encoder, Error};
 
 /// Tokens scored together: enough to pay for fetching the weights, with states that fit the cache.
 const PASS_TOKENS: usize = 1024;
+
+/// The same in 8 bits, where the weights are smaller, and a pass has one thread.
+const QUANTIZED_PASS_TOKENS: usize = 192;
 
 /// A fine-tuned encoder with its tokeniser: one network for single tweets, or one for each chunk
 /// of a feed. Clones share their weights.
@@ -67,6 +70,43 @@ impl BertModel {
             },
             ..self
         })
+    }
+
+    /// The same model with its words and matrices in 8 bits, on the processor. It scores several
+    /// times as fast, and its probabilities move by a few thousandths.
+    ///
+    /// Its file is a quarter of the size and loads in place, unless it keeps an
+    /// [adapter](Self::without_adapter). Training can go on from the rounded weights.
+    pub fn quantized(&self) -> Self {
+        let network = |network: &Network| Network {
+            layers: quantized(&network.layers),
+            classifier: network.classifier.clone(),
+        };
+        let (frozen, networks) = (self.frozen.quantized(), self.networks.iter().map(network));
+        Self {
+            adapted: self.adapted.clone(),
+            ..Self::new(
+                self.settings.clone(),
+                self.architecture,
+                frozen,
+                networks.collect(),
+            )
+        }
+    }
+
+    /// Whether it scores in [8 bits](Self::quantized).
+    pub fn is_quantized(&self) -> bool {
+        let mut networks = self.networks.iter();
+        networks.all(|network| self.frozen.is_quantized(&network.layers))
+    }
+
+    /// The same model with its adapter merged in for good. It no longer keeps the encoder's own
+    /// weights, which the adapter needs in order to be saved alone or to train on.
+    pub fn without_adapter(self) -> Self {
+        Self {
+            adapted: None,
+            ..self
+        }
     }
 
     /// How it was trained.
@@ -150,25 +190,37 @@ impl BertModel {
                 queues[segments.network_of(place)].push((document, tokens.as_slice()));
             }
         }
+        // A GPU pads neighbouring sequences to the longest of them.
+        (queues.iter_mut()).for_each(|queue| queue.sort_by_key(|(_, tokens)| tokens.len()));
+        let (most, mut work) = (self.pass_tokens(), Vec::new());
+        for (network, queue) in queues.iter().enumerate() {
+            let passes = passes(queue, most, |(_, tokens)| tokens.len() + 2);
+            work.extend(passes.into_iter().map(|pass| (network, pass)));
+        }
+        let run = |&(network, pass): &(usize, &[(usize, &[u32])])| {
+            let pass: Vec<_> = pass.iter().map(|&(_, tokens)| tokens).collect();
+            finish(&self.networks[network], self.pooled(network, &pass))
+        };
+        let results: Vec<_> = work.par_iter().map(run).collect();
         let mut rows = vec![Vec::new(); documents.len()];
-        for (network, mut queue) in queues.into_iter().enumerate() {
-            // A GPU pads neighbouring sequences to the longest of them.
-            queue.sort_by_key(|(_, tokens)| tokens.len());
-            let passes = passes(&queue, PASS_TOKENS, |(_, tokens)| tokens.len() + 2);
-            let run = |pass: &&[(usize, &[u32])]| {
-                let pass: Vec<_> = pass.iter().map(|&(_, tokens)| tokens).collect();
-                finish(&self.networks[network], self.pooled(network, &pass))
-            };
-            let results: Vec<_> = passes.par_iter().map(run).collect();
-            for (pass, result) in passes.iter().zip(results) {
-                for (&(document, _), row) in
-                    pass.iter().zip(result.chunks(result.len() / pass.len()))
-                {
-                    rows[document].extend_from_slice(row);
-                }
+        for ((_, pass), result) in work.iter().zip(results) {
+            for (&(document, _), row) in pass.iter().zip(result.chunks(result.len() / pass.len())) {
+                rows[document].extend_from_slice(row);
             }
         }
         rows
+    }
+
+    fn pass_tokens(&self) -> usize {
+        #[cfg(feature = "burn")]
+        if self.scorer.is_some() {
+            return PASS_TOKENS;
+        }
+        if self.is_quantized() {
+            QUANTIZED_PASS_TOKENS
+        } else {
+            PASS_TOKENS
+        }
     }
 
     fn pooled(&self, network: usize, sequences: &[&[u32]]) -> Vec<f32> {
@@ -212,20 +264,28 @@ impl Stored for BertModel {
     fn store(&self, out: &mut Writer) {
         if let Some((encoder, adapter)) = &self.adapted {
             out.value("is_adapted", &true);
+            if self.is_quantized() {
+                out.value("is_quantized", &true);
+            }
             out.part("frozen", encoder);
             return out.part("adapter", adapter);
         }
         out.value("settings", &self.settings);
         out.value("architecture", &self.architecture);
         out.part("frozen", &self.frozen);
-        visit_networks(&self.networks, &mut |name, values| out.array(name, values));
+        visit_networks(&self.networks, &mut |name, array| array.store(name, out));
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
         let frozen: Encoder = from.part("frozen")?;
         if from.optional("is_adapted")? == Some(true) {
             let model = from.part::<Adapter>("adapter")?.apply(&frozen);
-            return model.map_err(|_| from.invalid("the adapter is not that of the encoder"));
+            let model =
+                model.map_err(|_| from.invalid("the adapter is not that of the encoder"))?;
+            return Ok(match from.optional("is_quantized")? {
+                Some(true) => model.quantized(),
+                _ => model,
+            });
         }
         let settings: BertSettings = from.value("settings")?;
         let (architecture, names) = match from.optional("architecture")? {

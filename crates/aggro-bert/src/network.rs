@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::checkpoint::Checkpoint;
-use crate::layers::{Dense, Layer, Linear, Loader, Names, Visitor, visit_layers};
+use crate::layers::{Dense, Layer, Loader, Names, Visitor, visit_layers};
+use crate::linear::Linear;
 
 pub(crate) struct Network<D = Linear> {
     pub layers: Vec<Arc<Layer<D>>>,

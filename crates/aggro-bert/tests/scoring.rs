@@ -50,3 +50,35 @@ fn a_device_that_is_not_built_names_its_feature() {
         }
     }
 }
+
+#[test]
+fn eight_bits_stay_near_floats_whatever_the_batch_and_survive_a_file() {
+    let texts = [
+        "eres un idiota",
+        "",
+        "hoy hace sol",
+        &"gracias por venir ".repeat(30),
+    ];
+    let (documents, exact) = (texts.map(Document::Tweet), model());
+    let (quantized, expected) = (exact.quantized(), exact.scores(&documents));
+    let scores = quantized.scores(&documents);
+    assert!(quantized.is_quantized() && !exact.is_quantized() && scores != expected);
+    for (found, expected) in scores.as_ref().iter().zip(expected.as_ref()) {
+        assert!((found - expected).abs() < 0.05, "{found} is not {expected}");
+    }
+    for (document, row) in documents.iter().zip(scores.rows()) {
+        assert_eq!(&quantized.scores(&[*document])[0], row);
+    }
+    assert_eq!(quantized.quantized().scores(&documents), scores);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.aggro");
+    let sizes = [quantized.clone(), quantized.without_adapter()].map(|model| {
+        aggro_store::save(&path, &model).unwrap();
+        let loaded: BertModel = aggro_store::load(&path).unwrap();
+        assert_eq!(loaded.scores(&documents), scores);
+        assert_eq!(loaded.adapter().is_some(), model.adapter().is_some());
+        std::fs::metadata(&path).unwrap().len()
+    });
+    assert!(sizes[1] < sizes[0]);
+}

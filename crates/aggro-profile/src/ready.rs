@@ -23,7 +23,8 @@ impl crate::Detector {
 #[cfg(feature = "download")]
 impl crate::Detector {
     /// The large detector, which answers as the embedded one does, more accurately and far more
-    /// slowly. It averages that one and our adapter on a public encoder of 480 MB.
+    /// slowly. It averages that one and our adapter on a public encoder of 480 MB, which it keeps in
+    /// 8 bits.
     ///
     /// The encoder is downloaded from Hugging Face into the hub's usual cache, unless `folder` holds
     /// its files. Either way their hashes are checked. [`save`](Self::save) the result, and any
@@ -39,6 +40,23 @@ impl crate::Detector {
         folder: Option<&std::path::Path>,
         progress: &crate::Progress,
     ) -> crate::Result<Self> {
+        Self::large_with(folder, progress, false)
+    }
+
+    /// The same with the encoder in 32-bit floats, reading every message. It is four times the size,
+    /// many times as slow and no more accurate, but [its adapter can train on](crate::BertConfig::adapter_rank).
+    pub fn large_exact(
+        folder: Option<&std::path::Path>,
+        progress: &crate::Progress,
+    ) -> crate::Result<Self> {
+        Self::large_with(folder, progress, true)
+    }
+
+    fn large_with(
+        folder: Option<&std::path::Path>,
+        progress: &crate::Progress,
+        is_exact: bool,
+    ) -> crate::Result<Self> {
         use aggro_bert::{Files, Source};
         use aggro_model_large::{ADAPTER, ENCODER, HASHES};
 
@@ -46,7 +64,14 @@ impl crate::Detector {
             Source::Folder(folder.into())
         });
         let files = Files::open(&source, progress)?.pinned(HASHES);
-        let encoder = Self::try_from(crate::Model::from_adapter_on(ADAPTER, &files)?)?;
+        let encoder = crate::Model::from_adapter_on(ADAPTER, &files, |model, _| {
+            if is_exact {
+                model
+            } else {
+                model.without_adapter().quantized()
+            }
+        });
+        let encoder = Self::try_from(encoder?)?;
         // The embedded one knows slang that the encoder's frozen vocabulary lacks. It comes first, since
         // it needs its own spellings.
         let mut large = Self::spanish().blended_with(&encoder, 0.4)?;

@@ -18,7 +18,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::adapter::scale;
-use crate::layers::Linear;
+use crate::linear::Linear;
 
 /// About the most tokens in a shard.
 const SHARD_TOKENS: usize = 256;
@@ -35,8 +35,8 @@ impl Packed {
     pub fn new(linear: &Linear, is_adapted: bool) -> Self {
         let (set, inputs) = (InstructionSet::best(), linear.inputs());
         Self {
-            forward: IntegerDense::transposed(set, &linear.weight, inputs),
-            backward: is_adapted.then(|| IntegerDense::new(set, &linear.weight, inputs)),
+            forward: IntegerDense::transposed(set, &linear.weight(), inputs),
+            backward: is_adapted.then(|| IntegerDense::new(set, &linear.weight(), inputs)),
         }
     }
 }

@@ -14,7 +14,8 @@ use rand::RngExt;
 use super::fused::{FusedLayer, Masks, Packed};
 use super::padded::Attention;
 use crate::adapter::{LowRank, scale};
-use crate::layers::{Layer, LayerNorm, Linear};
+use crate::layers::{Layer, LayerNorm};
+use crate::linear::Linear;
 use crate::network::Network;
 use crate::{Encoder, Pooling};
 
@@ -219,7 +220,7 @@ impl LayerModule {
         } else {
             Frozen::Tensors(
                 matrices
-                    .map(|linear| matrix(linear.weight.clone(), linear.inputs(), device))
+                    .map(|linear| matrix(linear.weight().into_owned(), linear.inputs(), device))
                     .into(),
             )
         };
@@ -311,7 +312,7 @@ pub(super) struct DenseModule {
 impl DenseModule {
     pub fn whole(linear: &Linear, device: &Device) -> Self {
         Self {
-            weights: vec![param(&linear.weight, linear.inputs(), device)],
+            weights: vec![param(&linear.weight(), linear.inputs(), device)],
             bias: param(&linear.bias, linear.bias.len(), device),
         }
     }

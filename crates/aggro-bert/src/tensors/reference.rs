@@ -15,7 +15,8 @@ use burn::tensor::{Gradients, Tensor};
 use super::Scorer;
 use super::modules::{LayerModule, Trunk};
 use crate::adapter::{LowRank, scale};
-use crate::layers::{Layer, Linear, Loader, Names, visit_layers};
+use crate::layers::{Layer, Loader, Names, visit_layers};
+use crate::linear::Linear;
 use crate::{BertSettings, Device, Encoder, Pooling, Source};
 
 fn fixture(name: &str) -> PathBuf {
@@ -133,7 +134,8 @@ fn an_adapters_gradients_follow_from_pytorchs_on_every_device() {
         };
         let factors =
             |linear: &Linear| (waves(RANK, linear.inputs()), waves(linear.bias.len(), RANK));
-        let tensor = |linear: &Linear| matrix(linear.weight.clone(), linear.inputs(), &device);
+        let tensor =
+            |linear: &Linear| matrix(linear.weight().into_owned(), linear.inputs(), &device);
         let frozen = map(&encoder.layers, |linear| {
             let (down, up) = factors(linear);
             Linear::new(
@@ -232,7 +234,8 @@ fn the_plain_layer_agrees_with_the_fused_one() {
         bias: linear.bias.clone(),
     });
     let matrices = layers[0].dense.each_ref();
-    let matrices = matrices.map(|linear| matrix(linear.weight.clone(), linear.inputs(), &device));
+    let matrices =
+        matrices.map(|linear| matrix(linear.weight().into_owned(), linear.inputs(), &device));
     // The frozen products are in 16 bits, and the terms of a gradient mostly cancel.
     let forms = [
         (LayerModule::whole(layers, &device), None, 1e-5),

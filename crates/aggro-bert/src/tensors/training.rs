@@ -12,7 +12,8 @@ use rayon::prelude::*;
 use super::modules::{DenseModule, LayerModule, NetworkModule, Trunk};
 use crate::adapter::LowRank;
 use crate::architecture::{Architecture, Segments};
-use crate::layers::{Layer, Linear};
+use crate::layers::Layer;
+use crate::linear::Linear;
 use crate::{Adapter, BertModel, BertSettings, Encoder, Error, FEED_ENCODER, Source, Start};
 
 /// With fewer examples of a class, none is withheld.
@@ -321,7 +322,7 @@ fn classifier(
         } else {
             outputs.classes
         };
-        weight[..rows * width].copy_from_slice(&fitted.weight[..rows * width]);
+        weight[..rows * width].copy_from_slice(&fitted.weight()[..rows * width]);
         bias[..rows].copy_from_slice(&fitted.bias[..rows]);
     }
     Linear::new(weight, bias)

@@ -15,6 +15,9 @@ pub struct Download {
     /// A folder that holds the encoder's files [default: download them from Hugging Face]
     #[arg(long, value_name = "FOLDER")]
     encoder: Option<PathBuf>,
+    /// Keep the encoder in 32-bit floats, and have it read every message: larger and far slower
+    #[arg(long)]
+    exact: bool,
 }
 
 impl Download {
@@ -26,13 +29,22 @@ impl Download {
         use crate::inputs::Inputs;
         use crate::interrupt;
 
-        let Self { out, encoder } = self;
+        let Self {
+            out,
+            encoder,
+            exact,
+        } = self;
+        let large = if *exact {
+            Detector::large_exact
+        } else {
+            Detector::large
+        };
         let source = (encoder.clone()).map_or(Source::Hub(LARGE_ENCODER.into()), Source::Folder);
         Inputs::default().and_encoder(&source).check_output(out)?;
         interrupt::defer();
         let progress = context.reporter.progress();
         // The hub's cache has a temporary file of its own.
-        let detector = interrupt::without_exit(|| Detector::large(encoder.as_deref(), &progress))?;
+        let detector = interrupt::without_exit(|| large(encoder.as_deref(), &progress))?;
         if interrupt::was_asked() {
             return Err(Failure::Interrupted(None));
         }

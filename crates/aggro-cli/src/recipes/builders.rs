@@ -103,7 +103,7 @@ impl RecipeOptions {
     }
 
     pub(super) fn bert(&self) -> Result<BertConfig, Failure> {
-        let config = BertConfig::new().settings(|settings| {
+        let config = BertConfig::new().exact(self.exact).settings(|settings| {
             settings.encoder = self.encoder();
             settings.epochs = self.epochs.unwrap_or(settings.epochs);
             settings.frozen_layers = self.frozen_layers.unwrap_or(settings.frozen_layers);

@@ -114,6 +114,9 @@ pub struct RecipeOptions {
     /// Read tweets in lower case, without links or names (bert)
     #[arg(long)]
     fold_text: bool,
+    /// Keep the encoder in 32-bit floats, where it would score in 8 bits (bert)
+    #[arg(long)]
+    exact: bool,
     /// SentiWordNet 3.0 (hierarchical, handcrafted)
     #[arg(long, value_name = "FILE")]
     polarity: Option<PathBuf>,
@@ -167,7 +170,7 @@ impl RecipeOptions {
     /// Refuses an option that would have no effect.
     fn check_uses(&self, kind: Kind) -> Result<(), Failure> {
         use Kind::{Bert, Best, Bigru, Handcrafted, Hierarchical, Ngram};
-        let uses: [(&str, bool, &[Kind]); 21] = [
+        let uses: [(&str, bool, &[Kind]); _] = [
             (
                 "--paper",
                 self.paper,
@@ -194,6 +197,7 @@ impl RecipeOptions {
             ("--adapter-rank", self.adapter_rank.is_some(), &[Bert]),
             ("--characters", self.characters, &[Bigru]),
             ("--subwords", self.subwords, &[Bigru]),
+            ("--exact", self.exact, &[Bert]),
             ("--fold-text", self.fold_text, &[Bert]),
             ("--encoder", self.encoder.is_some(), &[Bert, Best]),
             ("--frozen-layers", self.frozen_layers.is_some(), &[Bert]),

@@ -85,11 +85,41 @@ pub(super) fn map<S: Simd>(
     }
     let rest = sources.remainder();
     if !rest.is_empty() {
-        let mut padded = [0.0; LINE];
-        padded[..rest.len()].copy_from_slice(rest);
-        let result = function(load(simd, &padded, 0));
-        targets
-            .into_remainder()
-            .copy_from_slice(&result.as_slice()[..rest.len()]);
+        store_some::<S>(function(load_some(simd, rest)), targets.into_remainder());
     }
 }
+
+/// The first values of a slice, and zeros if it has too few.
+#[inline(always)]
+pub(super) fn load_some<S: Simd>(simd: S, values: &[f32]) -> S::f32s {
+    if values.len() >= S::f32s::LEN {
+        return load(simd, values, 0);
+    }
+    let mut padded = [0.0; LINE];
+    padded[..values.len()].copy_from_slice(values);
+    load(simd, &padded, 0)
+}
+
+/// Writes as many lanes as fit.
+#[inline(always)]
+pub(super) fn store_some<S: Simd>(vector: S::f32s, to: &mut [f32]) {
+    if to.len() >= S::f32s::LEN {
+        return store::<S>(vector, to, 0);
+    }
+    let mut lanes = [0.0; LINE];
+    store::<S>(vector, &mut lanes, 0);
+    to.copy_from_slice(&lanes[..to.len()]);
+}
+
+/// Asks the second cache for a line. The address need not be valid.
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn prefetch<T>(_address: *const T) {}

@@ -4,7 +4,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::blocks::{copy, transpose};
+use super::blocks::{copy, prefetch, transpose};
 use super::gelu::activate;
 use crate::InstructionSet;
 use crate::matmul::{Left, product};
@@ -287,22 +287,10 @@ fn prefetcher(ahead: &[f32]) -> impl FnMut() {
     let mut lines = ahead.as_chunks::<LINE>().0.iter();
     move || {
         if let Some(line) = lines.next() {
-            prefetch(line);
+            prefetch(line.as_ptr());
         }
     }
 }
-
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-#[inline(always)]
-fn prefetch(line: &[f32; LINE]) {
-    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
-    unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_line: &[f32; LINE]) {}
 
 /// `of_outputᵀ · inputs`, where both have `rows` rows: the gradient of a layer in PyTorch's layout.
 pub fn weight_gradient(

@@ -14,17 +14,40 @@ impl Dropout {
     /// by 0 at the rate, and otherwise by what keeps the mean.
     #[inline(always)]
     pub fn apply(self, token: usize, head: usize, weights: &mut [f32]) {
-        let row = mix(mix(self.seed ^ token as u32) ^ head as u32);
-        let (threshold, kept) = (
-            (self.rate * u32::MAX as f32) as u32,
-            1.0 / (1.0 - self.rate),
-        );
+        let row = self.row(token, head);
         for (key, weight) in (0u32..).zip(weights) {
-            *weight *= if mix(row.wrapping_add(key)) < threshold {
-                0.0
-            } else {
-                kept
-            };
+            *weight *= self.factor(row, key);
+        }
+    }
+
+    /// The same for `tokens` tokens from `first` on, at most 32, with a row of weights for each key.
+    #[inline(always)]
+    pub(super) fn apply_to_columns(
+        self,
+        first: usize,
+        head: usize,
+        weights: &mut [f32],
+        tokens: usize,
+    ) {
+        let rows: [u32; 32] = std::array::from_fn(|token| self.row(first + token, head));
+        for (key, weights) in (0u32..).zip(weights.chunks_exact_mut(tokens)) {
+            for (weight, &row) in weights.iter_mut().zip(&rows[..tokens]) {
+                *weight *= self.factor(row, key);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn row(self, token: usize, head: usize) -> u32 {
+        mix(mix(self.seed ^ token as u32) ^ head as u32)
+    }
+
+    #[inline(always)]
+    fn factor(self, row: u32, key: u32) -> f32 {
+        if mix(row.wrapping_add(key)) < (self.rate * u32::MAX as f32) as u32 {
+            0.0
+        } else {
+            1.0 / (1.0 - self.rate)
         }
     }
 }

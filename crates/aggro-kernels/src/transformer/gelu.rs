@@ -6,7 +6,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::blocks::map;
+use super::blocks::{load_some, map, store_some};
 use crate::InstructionSet;
 use crate::activation::exp2;
 
@@ -22,6 +22,18 @@ const TAIL: [f32; 5] = [
     -1.453_152_1,
     1.061_405_4,
 ];
+
+/// The odd powers' terms in a minimax fit of Φ − ½, which reaches ½ at `COARSE_END`.
+const COARSE: [f32; 7] = [
+    0.397_870_27,
+    -0.064_554_414,
+    8.763_692e-3,
+    -8.121_877e-4,
+    4.776_391e-5,
+    -1.588_828_4e-6,
+    2.258_823_3e-8,
+];
+const COARSE_END: f32 = 4.0;
 
 /// The normal distribution's Φ(x), and exp(-x²/2).
 #[inline(always)]
@@ -44,6 +56,30 @@ pub(super) fn activate<S: Simd>(simd: S, from: &[f32], to: &mut [f32]) {
         #[inline(always)]
         |x| x * normal(simd, x).0,
     );
+}
+
+/// GELU in place, within 2e-4, for values that are about to be rounded to 8 bits.
+#[inline(always)]
+pub(super) fn coarse_gelu<S: Simd>(simd: S, values: &mut [f32]) {
+    let mut vectors = values.chunks_exact_mut(S::f32s::LEN);
+    for vector in &mut vectors {
+        coarse(simd, S::f32s::from_slice(simd, vector)).store_slice(vector);
+    }
+    let rest = vectors.into_remainder();
+    if !rest.is_empty() {
+        store_some::<S>(coarse(simd, load_some(simd, rest)), rest);
+    }
+}
+
+#[inline(always)]
+fn coarse<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let x = x.max(-COARSE_END);
+    let clamped = x.min(COARSE_END);
+    let (square, mut series) = (clamped * clamped, S::f32s::splat(simd, COARSE[6]));
+    for degree in (0..6).rev() {
+        series = series.mul_add(square, COARSE[degree]);
+    }
+    x * series.mul_add(clamped, 0.5)
 }
 
 #[inline(always)]

@@ -10,6 +10,7 @@ mod dense;
 mod dropout;
 mod gelu;
 mod norm;
+mod quantized;
 #[cfg(test)]
 mod tests;
 
@@ -18,3 +19,4 @@ pub use dense::{Activation, IntegerDense, Weights, column_sums, weight_gradient}
 pub use dropout::Dropout;
 pub use gelu::{gelu, gelu_backward};
 pub use norm::{AddNorm, NormGradients};
+pub use quantized::{QuantizedDense, QuantizedLayer, Workspace, quantize};

@@ -1,10 +1,12 @@
 //! A residual sum and its layer normalisation, in one pass.
 
 use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::column_sums;
 use crate::InstructionSet;
+use crate::matrix::load;
 use crate::sums::sum_of;
 
 /// Rows in one thread's share of the work.
@@ -39,13 +41,11 @@ impl AddNorm<'_> {
     pub fn forward(&self, shift: &[f32]) -> Vec<f32> {
         let width = self.scale.len();
         assert_eq!(shift.len(), width);
-        let mut output = vec![0.0; self.terms[0].len()];
-        output.par_chunks_mut(SHARE_ROWS * width).enumerate().for_each(|(share, output)| {
-            dispatch!(self.set.0, _ => for (row, output) in output.chunks_mut(width).enumerate() {
-                let factor = self.center(share * SHARE_ROWS + row, output);
-                for ((value, scale), shift) in output.iter_mut().zip(self.scale).zip(shift) {
-                    *value = *value * factor * scale + shift;
-                }
+        let mut output = self.terms[0].to_vec();
+        let shares = output.par_chunks_mut(SHARE_ROWS * width);
+        shares.zip_eq(self.terms[1].par_chunks(SHARE_ROWS * width)).for_each(|(rows, terms)| {
+            dispatch!(self.set.0, simd => for (row, term) in rows.chunks_mut(width).zip(terms.chunks(width)) {
+                add_and_normalize(simd, row, term, [self.scale, shift], self.epsilon);
             });
         });
         output
@@ -123,4 +123,53 @@ impl AddNorm<'_> {
             *gradient = (*gradient - mean - value * along) * factor;
         }
     }
+}
+
+/// Adds `term` to a row, and normalises it in place.
+#[inline(always)]
+pub(super) fn add_and_normalize<S: Simd>(
+    simd: S,
+    row: &mut [f32],
+    term: &[f32],
+    [scale, shift]: [&[f32]; 2],
+    epsilon: f32,
+) {
+    for (value, term) in row.iter_mut().zip(term) {
+        *value += term;
+    }
+    let mean = moment::<S, false>(simd, row, 0.0);
+    let factor = (moment::<S, true>(simd, row, mean) + epsilon)
+        .sqrt()
+        .recip();
+    for ((value, scale), shift) in row.iter_mut().zip(scale).zip(shift) {
+        *value = (*value - mean) * factor * scale + shift;
+    }
+}
+
+/// The mean distance from `centre`, or its mean square.
+#[inline(always)]
+fn moment<S: Simd, const SQUARE: bool>(simd: S, row: &[f32], centre: f32) -> f32 {
+    let mut sums = [S::f32s::splat(simd, 0.0); 4];
+    let mut runs = row.chunks_exact(sums.len() * S::f32s::LEN);
+    for run in &mut runs {
+        for (at, sum) in sums.iter_mut().enumerate() {
+            let distance = load(simd, run, at * S::f32s::LEN) - centre;
+            *sum = if SQUARE {
+                distance.mul_add(distance, *sum)
+            } else {
+                *sum + distance
+            };
+        }
+    }
+    let rest = runs.remainder().iter().map(|value| value - centre);
+    let rest: f32 = rest
+        .map(|distance| {
+            if SQUARE {
+                distance * distance
+            } else {
+                distance
+            }
+        })
+        .sum();
+    (((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest) / row.len() as f32
 }

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64Mcg;
 use super::*;
 use crate::InstructionSet;
 
-fn draw(count: usize, seed: u64) -> Vec<f32> {
+pub(super) fn draw(count: usize, seed: u64) -> Vec<f32> {
     let mut random = Pcg64Mcg::seed_from_u64(seed);
     (0..count).map(|_| random.random_range(-2.0..2.0)).collect()
 }
@@ -152,6 +152,18 @@ fn gelu_and_its_slope_are_exact_to_a_few_millionths() {
 }
 
 #[test]
+fn coarse_gelu_is_within_three_ten_thousandths() {
+    let steps = (-1000..1001).map(|step| step as f32 / 100.0);
+    let inputs: Vec<f32> = steps.chain([-1e4, 1e4]).collect();
+    let exact: Vec<_> = wide(&inputs).into_iter().map(exact_gelu).collect();
+    for set in InstructionSet::available() {
+        let mut values = inputs.clone();
+        fearless_simd::dispatch!(set.0, simd => gelu::coarse_gelu(simd, &mut values));
+        assert_close(&values, &exact, 3e-4);
+    }
+}
+
+#[test]
 fn dropout_drops_at_its_rate_and_keeps_the_mean() {
     let mut weights = vec![1.0; 200_000];
     for (row, weights) in weights.chunks_mut(50).enumerate() {
@@ -163,7 +175,7 @@ fn dropout_drops_at_its_rate_and_keeps_the_mean() {
 }
 
 /// Rows whose sizes lie up to 24 powers of ten apart, each with one value that stands out.
-fn draw_uneven(rows: usize, depth: usize, seed: u64) -> Vec<f32> {
+pub(super) fn draw_uneven(rows: usize, depth: usize, seed: u64) -> Vec<f32> {
     let mut values = draw(rows * depth, seed);
     let mut random = Pcg64Mcg::seed_from_u64(!seed);
     for row in values.chunks_mut(depth) {

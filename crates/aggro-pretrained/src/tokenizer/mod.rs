@@ -2,15 +2,19 @@
 
 mod definition;
 mod settings;
+mod unigram;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 
 use aggro_text::{Document, normalize};
 use serde_json::Value;
 use tokenizers::EncodeOptions;
+use tokenizers::pipeline::Normalize;
 
 use crate::{Config, Error, Files};
+use unigram::Unigram;
 
 /// Gives the ids that `AutoTokenizer` in transformers gives, with two exceptions:
 ///
@@ -19,6 +23,8 @@ use crate::{Config, Error, Files};
 ///   would lower-case the text for any BERT.
 pub struct Tokenizer {
     inner: tokenizers::Tokenizer,
+    /// With this, `inner` only normalises.
+    unigram: Option<Unigram>,
     json: Vec<u8>,
     /// What opens and closes a sequence: `[CLS]` and `[SEP]`, or their like.
     marks: [u32; 2],
@@ -39,6 +45,8 @@ impl Tokenizer {
     pub fn parse(json: Vec<u8>, vocabulary_size: usize) -> Result<Self, String> {
         let text = str::from_utf8(&json).map_err(|cause| cause.to_string())?;
         let text = text.trim_start_matches('\u{feff}');
+        let (unigram, rest) = Unigram::split_from(text).unzip();
+        let text = rest.as_deref().unwrap_or(text);
         // The second converts an older format, which is slow even when there is nothing to do.
         let inner =
             guarded(|| tokenizers::from_json(text).or_else(|_| tokenizers::from_str(text)))?;
@@ -48,13 +56,19 @@ impl Tokenizer {
             .try_into()
             .map_err(|_| "it does not put a start and an end mark around a text")?;
         let ids = inner.get_vocab(true).map(|(_, id)| id);
+        let ids = ids.chain(unigram.as_ref().map(Unigram::highest_id));
         let highest = ids.chain(marks).max().unwrap_or(0);
         if highest as usize >= vocabulary_size {
             return Err(format!(
                 "its ids reach {highest}, but the encoder has {vocabulary_size} tokens"
             ));
         }
-        Ok(Self { inner, json, marks })
+        Ok(Self {
+            inner,
+            unigram,
+            json,
+            marks,
+        })
     }
 
     /// All of it as one tokenizer.json, for a model file to keep.
@@ -64,7 +78,16 @@ impl Tokenizer {
 
     /// A text's tokens, with no marks.
     pub fn tokens(&self, text: &str) -> Result<Vec<u32>, Error> {
-        encode(&self.inner, text, false).map_err(Error::Tokenize)
+        let Some(unigram) = &self.unigram else {
+            return encode(&self.inner, text, false).map_err(Error::Tokenize);
+        };
+        let mut text = Cow::Borrowed(text);
+        for step in self.inner.get_normalizers() {
+            text = guarded(|| Ok(step.normalize(&text)?.into_owned()))
+                .map_err(Error::Tokenize)?
+                .into();
+        }
+        Ok(unigram.tokens(&text))
     }
 
     /// The first `limit` tokens of a document's normalised tweets, with an end mark between tweets.

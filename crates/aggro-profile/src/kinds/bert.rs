@@ -8,6 +8,12 @@ use crate::model::{Classifier, Engine, each, readable};
 use crate::training::{Fit, Job, Trained};
 use crate::{Config, Device, Kind, Result};
 
+/// How many tweets, or how many feeds, show whether 8 bits are faithful to a model.
+const PROBES: [usize; 2] = [256, 16];
+
+/// The most that 8 bits may move an output's probability on those, on average.
+const MOST_DRIFT: f32 = 0.005;
+
 /// Fine-tunes a pretrained BERT, RoBERTa or XLM-RoBERTa encoder, on tweets or on the chunks of feeds.
 ///
 /// ```no_run
@@ -25,6 +31,7 @@ pub type BertConfig = Config<Bert>;
 pub struct Bert {
     pub(super) settings: BertSettings,
     folds_text: bool,
+    is_exact: bool,
 }
 
 impl BertConfig {
@@ -42,6 +49,13 @@ impl BertConfig {
     /// which is quicker, and makes shouting look like the words that it knows. Off by default.
     pub fn fold_text(mut self, folds_text: bool) -> Self {
         self.recipe.folds_text = folds_text;
+        self
+    }
+
+    /// Whether the model stays in 32-bit floats. By default it scores in 8 bits, several times as
+    /// fast, unless that moves its probabilities on the training texts by over 0.005 on average.
+    pub fn exact(mut self, is_exact: bool) -> Self {
+        self.recipe.is_exact = is_exact;
         self
     }
 
@@ -67,7 +81,19 @@ impl Fit for Bert {
             start.map(|start| &start.model),
             job,
         )?;
-        Ok(job.finish(fitted.map(|model| FineTuned { model, folds_text })))
+        let fitted = fitted.map(|model| FineTuned { model, folds_text });
+        if self.is_exact {
+            return Ok(job.finish(fitted));
+        }
+        let drift = fitted.model.drift(job.examples);
+        if drift > MOST_DRIFT {
+            job.context.progress.notice(&format!(
+                "8 bits would move this encoder's probabilities by {drift:.3} on average, so it \
+                 stays in 32-bit floats, which are slower"
+            ));
+            return Ok(job.finish(fitted));
+        }
+        Ok(job.finish(fitted.map(|tuned| tuned.quantized())))
     }
 }
 
@@ -96,6 +122,27 @@ impl FineTuned {
             folds_text: from.optional("folds_text")?.unwrap_or(false),
         })
     }
+
+    pub fn quantized(&self) -> Self {
+        let model = self.model.quantized();
+        Self { model, ..*self }
+    }
+
+    /// How far 8 bits move the probabilities of some of the examples: the mean, for the worst output.
+    fn drift(&self, examples: &Examples<'_>) -> f32 {
+        let step = (examples.len()).div_ceil(PROBES[usize::from(examples.are_feeds())]);
+        let probes: Vec<_> = examples.documents().iter().copied().step_by(step).collect();
+        let (mut exact, mut rounded) = (self.scores(&probes), self.quantized().scores(&probes));
+        let mut drifts = vec![0.0; exact.width()];
+        for (exact, rounded) in exact.rows_mut().zip(rounded.rows_mut()) {
+            self.outputs().to_probabilities(exact);
+            self.outputs().to_probabilities(rounded);
+            for ((drift, exact), rounded) in drifts.iter_mut().zip(&*exact).zip(&*rounded) {
+                *drift += (exact - rounded).abs() / probes.len() as f32;
+            }
+        }
+        drifts.into_iter().fold(0.0, f32::max)
+    }
 }
 
 impl Classifier for FineTuned {
@@ -123,7 +170,10 @@ impl Classifier for FineTuned {
         let mut settings = self.model.settings().clone();
         (settings.encoder, settings.epochs) = (None, epochs.unwrap_or(1));
         (settings.held_out_share, settings.class_balance) = (0.0, 0.0);
-        let model = fit(&settings, self.folds_text, Some(&self.model), job)?.model;
+        let mut model = fit(&settings, self.folds_text, Some(&self.model), job)?.model;
+        if self.model.is_quantized() {
+            model = model.quantized();
+        }
         Ok(Some(Engine::new(Self { model, ..*self })))
     }
 
@@ -136,6 +186,7 @@ impl Classifier for FineTuned {
         json!({
             "encoder": self.model.encoder_name(),
             "networks": self.model.network_count(),
+            "bits": if self.model.is_quantized() { 8 } else { 32 },
             "folds_text": self.folds_text,
             "settings": readable(self.model.settings()),
         })

@@ -3,6 +3,8 @@
 //! The weights exist for a few queries at a time, and the backward pass computes them again, so
 //! memory grows with the length and not with its square.
 
+mod forward;
+
 use std::f32::consts::LOG2_E;
 
 use fearless_simd::dispatch;
@@ -16,6 +18,7 @@ use crate::activation::exp2;
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{LINE, Matrix, lanes, load, store};
 use crate::sums::sum_of;
+use forward::Buffers;
 
 /// Queries whose weights are held at once.
 const STRIP: usize = 48;
@@ -40,8 +43,23 @@ impl Attention<'_> {
     /// What each token reads from its sequence.
     pub fn forward(&self, inputs: &[f32]) -> Vec<f32> {
         self.each_sequence(inputs, self.width, |sequence, output| {
-            dispatch!(self.set.0, simd => sequence.forward(simd, output));
+            dispatch!(self.set.0, simd => {
+                let mut buffers = Buffers::new(simd, sequence.length, sequence.size);
+                sequence.forward(simd, &mut buffers, output);
+            });
         })
+    }
+
+    /// The same on this thread.
+    pub(super) fn forward_into(&self, inputs: &[f32], output: &mut [f32]) {
+        let longest = self.lengths.iter().copied().max().unwrap_or(0);
+        let sequences = self.sequences(inputs, output, self.width);
+        dispatch!(self.set.0, simd => {
+            let mut buffers = Buffers::new(simd, longest, self.width / self.heads);
+            for (sequence, output) in sequences {
+                sequence.forward(simd, &mut buffers, output);
+            }
+        });
     }
 
     /// The gradient of the inputs, from that of the result.
@@ -59,10 +77,22 @@ impl Attention<'_> {
         row_size: usize,
         fill: impl Fn(Sequence<'_>, &mut [f32]) + Sync,
     ) -> Vec<f32> {
+        let mut result = vec![0.0; inputs.len() / (3 * self.width) * row_size];
+        let sequences = self.sequences(inputs, &mut result, row_size);
+        (sequences.into_par_iter()).for_each(|(sequence, rows)| fill(sequence, rows));
+        result
+    }
+
+    /// Each sequence, with its rows of the result.
+    fn sequences<'b>(
+        &'b self,
+        inputs: &'b [f32],
+        mut rest: &'b mut [f32],
+        row_size: usize,
+    ) -> Vec<(Sequence<'b>, &'b mut [f32])> {
         let tokens: usize = self.lengths.iter().sum();
         assert!(inputs.len() == tokens * 3 * self.width && self.width.is_multiple_of(self.heads));
-        let mut result = vec![0.0; tokens * row_size];
-        let (mut rest, mut first_token, mut jobs) = (result.as_mut_slice(), 0, Vec::new());
+        let (mut first_token, mut jobs) = (0, Vec::new());
         for &length in self.lengths {
             let rows;
             (rows, rest) = rest.split_at_mut(length * row_size);
@@ -79,9 +109,7 @@ impl Attention<'_> {
             ));
             first_token += length;
         }
-        jobs.into_par_iter()
-            .for_each(|(sequence, rows)| fill(sequence, rows));
-        result
+        jobs
     }
 }
 
@@ -103,53 +131,6 @@ struct Sequence<'a> {
 }
 
 impl Sequence<'_> {
-    #[inline(always)]
-    fn forward<S: Simd>(&self, simd: S, output: &mut [f32]) {
-        let Self {
-            length,
-            size,
-            attention: &Attention { width, heads, .. },
-            ..
-        } = *self;
-        let (mut key_columns, mut values) = (lined(size, length), lined(length, size));
-        let (mut weights, mut read) = (
-            lined(STRIP.min(length), length),
-            lined(STRIP.min(length), size),
-        );
-        for head in 0..heads {
-            transpose(
-                simd,
-                [length, size],
-                self.part(Part::Keys, head, 0),
-                whole(&mut key_columns),
-            );
-            copy(
-                simd,
-                [length, size],
-                self.part(Part::Values, head, 0),
-                whole(&mut values),
-            );
-            for first in (0..length).step_by(STRIP) {
-                let rows = STRIP.min(length - first);
-                self.weigh(simd, head, first, &key_columns, &mut weights);
-                self.drop_out(head, first, &mut weights);
-                product(
-                    simd,
-                    [rows, length],
-                    Left::at(&weights, 0, 0),
-                    &values,
-                    &mut read,
-                );
-                copy(
-                    simd,
-                    [rows, size],
-                    (read.at(0, 0), read.stride),
-                    (&mut output[first * width + head * size..], width),
-                );
-            }
-        }
-    }
-
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, of_output: &[f32], of_input: &mut [f32]) {
         let Self {
