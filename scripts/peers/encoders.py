@@ -1,9 +1,12 @@
-"""BERT in PyTorch and ONNX Runtime, in f32.
+"""BERT in PyTorch, and in ONNX Runtime in f32 and in 8 bits.
 
-The peers get their best set-up: a warm-up, texts tokenised ahead, no padding in scoring,
-length-sorted batches, fused AdamW, and the faster of two ONNX graphs.
+The peers get their best set-up: a warm-up, texts tokenised ahead, a word table cut down to the
+words in use, no padding in scoring, length-sorted batches, fused AdamW, and the faster of two ONNX
+graphs.
 """
 
+import functools
+import logging
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,7 +17,8 @@ import onnx
 import onnxruntime
 import torch
 from onnx import helper, numpy_helper
-from transformers import AutoTokenizer, BertModel
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from transformers import AutoTokenizer, BertConfig, BertModel
 from work import Figure, Work, seconds
 
 SCORED_TWEETS = 500
@@ -22,12 +26,15 @@ SINGLE_TWEETS = 30
 TRAINED_TWEETS = 128
 CHUNKS = 4
 CHUNK_TOKENS = 500
+EIGHT_BITS = "ONNX Runtime, 8-bit"
+
+Runner = Callable[[Any], object]
 
 
 class Classifier(torch.nn.Module):  # type: ignore[misc, unused-ignore]
-    def __init__(self, encoder: str) -> None:
+    def __init__(self, bert: Any) -> None:
         super().__init__()
-        self.bert: Any = BertModel.from_pretrained(encoder, add_pooling_layer=False)
+        self.bert: Any = bert
         self.bert.embeddings.requires_grad_(False)
         self.output = torch.nn.Linear(self.bert.config.hidden_size, 2)
 
@@ -38,15 +45,31 @@ class Classifier(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         return self.output((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
 
 
-def start(work: Work) -> tuple[Classifier, list[list[int]], list[int]]:
+@functools.cache
+def token_ids(work: Work) -> tuple[list[int], list[list[int]]]:
+    """The tokens that the tweets use, and each tweet as places among those."""
     torch.set_num_threads(work.threads)
-    texts, labels = work.read_tweets()
     tokenizer: Any = AutoTokenizer.from_pretrained(work.encoder)
-    return Classifier(work.encoder), tokenizer(texts[:SCORED_TWEETS])["input_ids"], labels
+    rows = tokenizer(work.read_tweets()[0][:SCORED_TWEETS])["input_ids"]
+    used = sorted({token for row in rows for token in row})
+    places = {token: place for place, token in enumerate(used)}
+    return used, [[places[token] for token in row] for row in rows]
 
 
-def seconds_over(batches: list[Any], run: Callable[[Any], object]) -> float:
-    return seconds(3, lambda: [run(batch) for batch in batches])
+def pretrained(work: Work) -> Classifier:
+    bert: Any = BertModel.from_pretrained(work.encoder, add_pooling_layer=False)
+    words = bert.embeddings.word_embeddings.weight[token_ids(work)[0]].detach()
+    embedding: Any = torch.nn.Embedding
+    bert.embeddings.word_embeddings = embedding.from_pretrained(words)
+    return Classifier(bert)
+
+
+def by_length(ids: list[list[int]]) -> list[Any]:
+    return [np.array([row for row in ids if len(row) == n]) for n in sorted(set(map(len, ids)))]
+
+
+def seconds_over(batches: list[Any], run: Runner, runs: int = 3) -> float:
+    return seconds(runs, lambda: [run(batch) for batch in batches])
 
 
 def exported_graph(model: Classifier) -> bytes:
@@ -123,41 +146,82 @@ def fused_graph(model: Classifier) -> bytes:
     return bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())
 
 
-def bert_score(work: Work) -> Iterator[Figure]:
-    model, ids, _ = start(work)
-    model.eval()
-    by_length = [
-        np.array([row for row in ids if len(row) == n]) for n in sorted(set(map(len, ids)))
-    ]
-    stream = np.array([token for row in ids for token in row[1:]])[: CHUNKS * CHUNK_TOKENS]
-    chunks = [np.array([[ids[0][0], *chunk, ids[0][-1]]]) for chunk in stream.reshape(CHUNKS, -1)]
-    single = [np.array([row]) for row in ids[:SINGLE_TWEETS]]
+def quantized(graph: bytes) -> bytes:
+    """ONNX Runtime's dynamic quantisation, which it recommends for transformers."""
+    logging.disable(logging.WARNING)
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+        quantize_dynamic(
+            onnx.load_from_string(graph),
+            file.name,
+            op_types_to_quantize=["MatMul", "Attention"],
+            weight_type=QuantType.QInt8,
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+        )
+        return Path(file.name).read_bytes()
 
-    def figures(peer: str, runners: list[Callable[[Any], object]]) -> Iterator[Figure]:
-        def best(batches: list[Any]) -> float:
-            return min(seconds_over(batches, runner) for runner in runners)
 
-        yield "bert-predict", peer, len(ids) / best(by_length)
-        yield "bert-latency", peer, best(single) / len(single) * 1e6
-        yield "bert-predict-chunks", peer, CHUNKS / best(chunks)
+@functools.cache
+def onnx_runners(work: Work) -> tuple[list[Runner], list[Runner]]:
+    """Each graph in f32, and each in 8 bits. All are checked against PyTorch."""
+    model = pretrained(work).eval()
+    probe = by_length(token_ids(work)[1])[10]
+    expected = model(torch.from_numpy(probe)).detach().numpy()
 
-    def onnx_runner(graph: bytes) -> Callable[[Any], object]:
+    def runner(graph: bytes, tolerance: float) -> Runner:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = work.threads
         options.log_severity_level = 3
         session = onnxruntime.InferenceSession(graph, options)
-        expected = model(torch.from_numpy(single[0])).detach().numpy()
-        np.testing.assert_allclose(session.run(None, {"ids": single[0]})[0], expected, atol=1e-3)
+        np.testing.assert_allclose(session.run(None, {"ids": probe})[0], expected, atol=tolerance)
         return lambda batch: session.run(None, {"ids": batch})
 
+    graphs = exported_graph(model), fused_graph(model)
+    return [runner(g, 1e-3) for g in graphs], [runner(quantized(g), 0.3) for g in graphs]
+
+
+@functools.cache
+def tweets_a_second_in_8_bits(work: Work) -> float:
+    ids = token_ids(work)[1]
+    return len(ids) / min(seconds_over(by_length(ids), run) for run in onnx_runners(work)[1])
+
+
+def bert_score(work: Work) -> Iterator[Figure]:
+    ids, (exact, rounded) = token_ids(work)[1], onnx_runners(work)
+    stream = np.array([token for row in ids for token in row[1:]])[: CHUNKS * CHUNK_TOKENS]
+    chunks = [np.array([[ids[0][0], *chunk, ids[0][-1]]]) for chunk in stream.reshape(CHUNKS, -1)]
+    single = [np.array([row]) for row in ids[:SINGLE_TWEETS]]
+
+    def best(batches: list[Any], runners: list[Runner], runs: int = 3) -> float:
+        return min(seconds_over(batches, runner, runs) for runner in runners)
+
+    yield "bert-predict", EIGHT_BITS, tweets_a_second_in_8_bits(work)
+    yield "bert-latency", EIGHT_BITS, best(single, rounded) / len(single) * 1e6
+    yield "bert-predict-chunks", EIGHT_BITS, CHUNKS / best(chunks, rounded)
+    yield "bert-predict-f32", "ONNX Runtime", len(ids) / best(by_length(ids), exact, runs=2)
+
+
+def bert_large(work: Work) -> Iterator[Figure]:
+    """The large detector's encoder, reading each tweet once."""
+    yield "large-predict", EIGHT_BITS, tweets_a_second_in_8_bits(work)
+
+
+def embedded(work: Work) -> Iterator[Figure]:
+    """An encoder of the size that pysentimiento and Detoxify run. Its weights are random.
+
+    It reads the tweets of every eighth length, and its time is scaled by their share of the tokens.
+    """
+    used, ids = token_ids(work)
+    bert: Any = BertModel
+    model = Classifier(bert(BertConfig(vocab_size=len(used)), add_pooling_layer=False)).eval()
+    batches = [torch.from_numpy(batch) for batch in by_length(ids)[4::8]]
+    share = sum(batch.numel() for batch in batches) / sum(map(len, ids))
     with torch.inference_mode():
-        yield from figures("PyTorch", [lambda batch: model(torch.from_numpy(batch))])
-    graphs = exported_graph, fused_graph
-    yield from figures("ONNX Runtime", [onnx_runner(graph(model)) for graph in graphs])
+        time = seconds_over(batches, model, runs=2) / share
+    yield "embedded-predict", "PyTorch, base-size encoder", len(ids) / time
 
 
 def bert_train(work: Work) -> Iterator[Figure]:
-    model, ids, labels = start(work)
+    model, ids, labels = pretrained(work), token_ids(work)[1], work.read_tweets()[1]
     model.train()
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, lr=1e-5, fused=True)

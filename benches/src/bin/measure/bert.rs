@@ -2,9 +2,9 @@
 
 use aggro_bert::{BertModel, BertSettings, Device, Encoder, Source};
 use aggro_learn::{Context, Examples};
-use aggro_profile::Progress;
 use aggro_profile::corpus::encode_labels;
 use aggro_profile::text::Document;
+use aggro_profile::{Detector, Progress};
 
 use crate::{Outcome, Work, report, seconds};
 
@@ -36,7 +36,10 @@ pub fn score(work: &Work) -> Outcome {
     let (corpus, start) = (work.tweets()?, start(work)?);
     let fit = |two: &[Document<'_>]| fit(&start, two, &[0, 1]);
     let tweets = corpus.documents();
-    let model = fit(&tweets[..2])?;
+    let exact = fit(&tweets[..2])?;
+    let time = seconds(2, || exact.scores(&tweets[..SCORED_TWEETS]));
+    report("bert-predict-f32", SCORED_TWEETS as f64 / time, "tweets/s");
+    let model = exact.quantized();
     let time = seconds(3, || model.scores(&tweets[..SCORED_TWEETS]));
     report("bert-predict", SCORED_TWEETS as f64 / time, "tweets/s");
     let singles = || {
@@ -50,7 +53,8 @@ pub fn score(work: &Work) -> Outcome {
         "µs",
     );
 
-    let model = fit(&[0, 1].map(|tweet| Document::Feed(&corpus.texts()[tweet..][..1])))?;
+    let model =
+        fit(&[0, 1].map(|tweet| Document::Feed(&corpus.texts()[tweet..][..1])))?.quantized();
     let feeds: Vec<_> = corpus
         .texts()
         .chunks(100)
@@ -62,6 +66,21 @@ pub fn score(work: &Work) -> Outcome {
         CHUNKS as f64 / seconds(3, || model.scores(&feeds)),
         "chunks/s",
     );
+    Ok(())
+}
+
+/// The large detector, whose encoder is in the folder that `--encoder` names.
+pub fn large(work: &Work) -> Outcome {
+    let (corpus, file) = (work.tweets()?, tempfile::NamedTempFile::new()?);
+    let (tweets, folder) = (&corpus.texts()[..SCORED_TWEETS], work.encoder.as_deref());
+    let detector = Detector::large(folder.map(AsRef::as_ref), &Progress::default())?;
+    let time = seconds(3, || detector.detect_batch(tweets));
+    report("large-predict", SCORED_TWEETS as f64 / time, "tweets/s");
+
+    detector.save(&file)?;
+    Detector::load(&file)?;
+    let first = || Detector::load(&file).map(|loaded| loaded.detect("pinche clima de mierda"));
+    report("large-first-verdict", seconds(3, first) * 1e3, "ms");
     Ok(())
 }
 

@@ -2,8 +2,9 @@
 
 use std::hint::black_box;
 
-use aggro_kernels::transformer::{Activation, Weights};
+use aggro_kernels::transformer::{Activation, QuantizedDense, Weights, quantize};
 use aggro_kernels::{Batch, Cell, InstructionSet, Layer, Readout, Scan};
+use aggro_store::Shared;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
@@ -40,6 +41,15 @@ pub fn against_peak() -> Outcome {
         "dense",
         (2 * rows * depth * columns) as f64 / time / 1e9,
         "GFLOP/s",
+    );
+    let (values, scales) = quantize(&noise(depth * columns), depth);
+    let dense = QuantizedDense::new(Shared::from(values), &scales, depth).ok_or("wrong sizes")?;
+    let bias = noise(columns);
+    let time = seconds(9, || dense.multiply(InstructionSet::best(), &left, &bias));
+    report(
+        "dense-8-bit",
+        (2 * rows * depth * columns) as f64 / time / 1e9,
+        "GOP/s",
     );
     Ok(())
 }

@@ -48,6 +48,7 @@ enum Job {
     Hierarchical,
     Vectors,
     BertScore,
+    BertLarge,
     BertTrain,
     Kernels,
 }
@@ -64,6 +65,7 @@ fn main() -> Outcome {
         Job::Hierarchical => recurrent::hierarchical(&work),
         Job::Vectors => vectors::train_and_read(&work),
         Job::BertScore => bert::score(&work),
+        Job::BertLarge => bert::large(&work),
         Job::BertTrain => bert::train(&work),
         Job::Kernels => kernels::against_peak(),
     }
