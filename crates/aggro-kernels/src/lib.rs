@@ -1,5 +1,5 @@
-//! SIMD kernels on plain slices: recurrent scans, forward and backward, a transformer's layers,
-//! AdamW, and the inner loop of word-vector training.
+//! SIMD kernels on plain slices: recurrent scans, forward and backward, a transformer's layers in
+//! floats and in 8 bits, AdamW, and the inner loop of word-vector training.
 //!
 //! Each kernel is written once over the instruction set, and the best one that the processor has
 //! (AVX-512, AVX2 with FMA, NEON, or a portable one) is chosen at run time, with no build flag.

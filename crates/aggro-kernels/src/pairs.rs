@@ -68,9 +68,6 @@ pub(crate) fn rounded_width(depth: usize) -> usize {
 /// No rounded row is longer than √2³¹, so by Cauchy–Schwarz the dot product of two fits an `i32`.
 #[inline(always)]
 pub(crate) fn round_rows(values: &[f32], depth: usize) -> Vec<f32> {
-    // Rounding moves a value by at most a half, and at most doubles it.
-    let longest = 0.999 * f64::from(i32::MAX).sqrt();
-    let room = (longest - 0.5 * (depth as f64).sqrt()).max(0.5 * longest);
     let width = rounded_width(depth);
     let mut rounded = vec![0.0; values.len() / depth * width];
     for (row, pairs) in values
@@ -82,7 +79,7 @@ pub(crate) fn round_rows(values: &[f32], depth: usize) -> Vec<f32> {
             most.max(value.abs().to_bits())
         });
         let most = f32::from_bits(most);
-        let peak = (room / length(row, most.recip())).min(f64::from(i16::MAX)) as f32;
+        let peak = peak(length(row, most.recip()), depth);
         let scale = peak / most;
         let round = |value: f32| (value * scale + ROUNDER).to_bits();
         let (low, high) = row.split_at(width - 1);
@@ -94,6 +91,52 @@ pub(crate) fn round_rows(values: &[f32], depth: usize) -> Vec<f32> {
         pairs[width - 1] = most / peak;
     }
     rounded
+}
+
+/// What the largest of `depth` values is rounded to, given their length in units of that one.
+#[inline(always)]
+fn peak(length: f64, depth: usize) -> f32 {
+    // Rounding moves a value by at most a half, and at most doubles it.
+    let longest = 0.999 * f64::from(i32::MAX).sqrt();
+    let room = (longest - 0.5 * (depth as f64).sqrt()).max(0.5 * longest);
+    (room / length).min(f64::from(i16::MAX)) as f32
+}
+
+/// [`round_rows`] for each column of a band, into [`rounded_width`] rows. Nothing is transposed.
+#[inline(always)]
+pub(crate) fn round_columns<const WIDTH: usize>(rows: &[[f32; WIDTH]], pairs: &mut [[f32; WIDTH]]) {
+    let mut most = [1e-30f32.to_bits(); WIDTH];
+    for row in rows {
+        for (most, value) in most.iter_mut().zip(row) {
+            *most = value.abs().to_bits().max(*most);
+        }
+    }
+    let most = most.map(f32::from_bits);
+    let (mut scales, mut squares) = (most.map(f32::recip), [0f64; WIDTH]);
+    for run in rows.chunks(256) {
+        let mut sums = [0.0; WIDTH];
+        for row in run {
+            for ((sum, value), scale) in sums.iter_mut().zip(row).zip(&scales) {
+                *sum += (value * scale) * (value * scale);
+            }
+        }
+        for (square, sum) in squares.iter_mut().zip(sums) {
+            *square += f64::from(sum);
+        }
+    }
+    let (low, high) = rows.split_at(rows.len().div_ceil(2));
+    for column in 0..WIDTH {
+        let peak = peak(squares[column].sqrt(), rows.len());
+        (scales[column], pairs[low.len()][column]) = (peak / most[column], most[column] / peak);
+    }
+    for (at, (pairs, low)) in pairs.iter_mut().zip(low).enumerate() {
+        // The last of an odd number of rows has no partner.
+        let high = high.get(at).unwrap_or(const { &[0.0; WIDTH] });
+        for column in 0..WIDTH {
+            let round = |row: &[f32; WIDTH]| (row[column] * scales[column] + ROUNDER).to_bits();
+            pairs[column] = f32::from_bits((round(low) & 0xffff) | (round(high) << 16));
+        }
+    }
 }
 
 /// The Euclidean length of `scale · row`. Short runs keep the error of `f32` sums small.

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use aggro_kernels::InstructionSet;
 use aggro_kernels::transformer::{
     Activation, AddNorm, Attention, Dropout, IntegerDense, Weights, column_sums, gelu,
-    gelu_backward, weight_gradient,
+    gelu_backward, integer_weight_gradient, weight_gradient,
 };
 use aggro_neural::{Input, Kernel, Random};
 use aggro_pretrained::Config;
@@ -22,6 +22,9 @@ use crate::linear::Linear;
 
 /// About the most tokens in a shard.
 const SHARD_TOKENS: usize = 256;
+
+/// From this width, rounding a matrix that trains to 16 bits at every step pays for itself.
+const ROUNDED_WIDTH: usize = 128;
 
 /// A frozen matrix in 16-bit integers, whose rounding is far below the noise of training.
 #[derive(Debug)]
@@ -157,18 +160,18 @@ impl FusedLayer {
         shards
     }
 
-    /// Splits the inputs that follow the states, and packs the matrices with `pack`.
+    /// Splits the inputs that follow the states, and packs the matrices for one direction.
     fn parts<'a>(
         &'a self,
         inputs: &'a [Input<'a>],
-        pack: Pack,
+        is_forward: bool,
     ) -> ([Dense<'a>; 4], &'a [Input<'a>]) {
         let (dense, norms) = inputs.split_at(inputs.len() - 4);
         let dense = std::array::from_fn(|at| {
             let size = dense.len() / 4;
             let (matrices, bias) = dense[at * size..][..size].split_at(size - 1);
-            let pack =
-                |matrix: &Input<'_>| pack(InstructionSet::best(), matrix.values, matrix.columns);
+            let is_rounded = self.frozen.is_none() && self.config.hidden_size >= ROUNDED_WIDTH;
+            let pack = |matrix: &Input<'_>| Trained::new(matrix, is_forward, is_rounded);
             Dense {
                 frozen: self.frozen.as_ref().map(|frozen| &frozen[at]),
                 matrices: matrices.iter().map(pack).collect(),
@@ -202,7 +205,7 @@ impl FusedLayer {
 impl<const INPUTS: usize> Kernel<INPUTS> for FusedLayer {
     fn forward(&self, inputs: [Input<'_>; INPUTS], saved: Option<&mut Vec<f32>>) -> Vec<f32> {
         let ([query_key_value, attention_output, intermediate, output], norms) =
-            self.parts(&inputs[1..], Weights::transposed);
+            self.parts(&inputs[1..], true);
         let run = |shard: Shard<'_>| {
             let states = &inputs[0].values[shard.values.clone()];
             let masks = Masks::draw(self.noise, shard.number, states.len());
@@ -250,7 +253,7 @@ impl<const INPUTS: usize> Kernel<INPUTS> for FusedLayer {
         wanted: [bool; INPUTS],
     ) -> [Vec<f32>; INPUTS] {
         let ([query_key_value, attention_output, intermediate, output], norms) =
-            self.parts(&inputs[1..], Weights::new);
+            self.parts(&inputs[1..], false);
         let run = |(shard, tape): (Shard<'_>, &Tape)| {
             let (states, gradient) = (
                 &inputs[0].values[shard.values.clone()],
@@ -311,13 +314,44 @@ impl<const INPUTS: usize> Kernel<INPUTS> for FusedLayer {
     }
 }
 
-type Pack = fn(InstructionSet, &[f32], usize) -> Weights;
+/// A matrix that trains, packed for one direction of one step.
+enum Trained {
+    Floats(Weights),
+    Integers(IntegerDense),
+}
+
+impl Trained {
+    fn new(matrix: &Input<'_>, is_forward: bool, is_rounded: bool) -> Self {
+        let (set, values, columns) = (InstructionSet::best(), matrix.values, matrix.columns);
+        match (is_rounded, is_forward) {
+            (false, true) => Self::Floats(Weights::transposed(set, values, columns)),
+            (false, false) => Self::Floats(Weights::new(set, values, columns)),
+            (true, true) => Self::Integers(IntegerDense::transposed(set, values, columns)),
+            (true, false) => Self::Integers(IntegerDense::new(set, values, columns)),
+        }
+    }
+
+    fn multiply(&self, left: &[f32], bias: Option<&[f32]>) -> Vec<f32> {
+        match self {
+            Self::Floats(weights) => weights.multiply(left, bias, Activation::Identity),
+            Self::Integers(weights) => weights.multiply(left, bias, Activation::Identity),
+        }
+    }
+
+    fn gradient(&self, inputs: &[f32], of_output: &[f32], rows: usize) -> Vec<f32> {
+        let set = InstructionSet::best();
+        match self {
+            Self::Floats(_) => weight_gradient(set, inputs, of_output, rows),
+            Self::Integers(_) => integer_weight_gradient(set, inputs, of_output, rows),
+        }
+    }
+}
 
 /// A dense layer, packed for one direction.
 struct Dense<'a> {
     frozen: Option<&'a Packed>,
     /// What trains: the whole matrix, or else nothing or the two factors of an update.
-    matrices: Vec<Weights>,
+    matrices: Vec<Trained>,
     bias: &'a [f32],
     /// Of an update.
     scale: f32,
@@ -326,7 +360,7 @@ struct Dense<'a> {
 impl Dense<'_> {
     fn forward(&self, inputs: &[f32], reduced: &mut Vec<f32>) -> Vec<f32> {
         let Some(frozen) = self.frozen else {
-            return self.matrices[0].multiply(inputs, Some(self.bias), Activation::Identity);
+            return self.matrices[0].multiply(inputs, Some(self.bias));
         };
         let sums = frozen
             .forward
@@ -356,8 +390,8 @@ impl Dense<'_> {
             (Some(frozen), [down, up]) => {
                 let reduced_gradient = self.scaled(product(gradient, up));
                 *parameters = vec![
-                    weight_gradient(set, inputs, &reduced_gradient, rows),
-                    weight_gradient(set, reduced, gradient, rows),
+                    down.gradient(inputs, &reduced_gradient, rows),
+                    up.gradient(reduced, gradient, rows),
                     bias,
                 ];
                 wanted.then(|| {
@@ -368,7 +402,7 @@ impl Dense<'_> {
                 })
             }
             (_, whole) => {
-                *parameters = vec![weight_gradient(set, inputs, gradient, rows), bias];
+                *parameters = vec![whole[0].gradient(inputs, gradient, rows), bias];
                 wanted.then(|| product(gradient, &whole[0]))
             }
         };
@@ -381,8 +415,8 @@ impl Dense<'_> {
     }
 }
 
-fn product(left: &[f32], right: &Weights) -> Vec<f32> {
-    right.multiply(left, None, Activation::Identity)
+fn product(left: &[f32], right: &Trained) -> Vec<f32> {
+    right.multiply(left, None)
 }
 
 fn sum(mut first: Vec<f32>, second: &[f32]) -> Vec<f32> {

@@ -15,6 +15,7 @@ use burn::tensor::{Gradients, Tensor};
 use super::Scorer;
 use super::modules::{LayerModule, Trunk};
 use crate::adapter::{LowRank, scale};
+use crate::checkpoint::Array;
 use crate::layers::{Layer, Loader, Names, visit_layers};
 use crate::linear::Linear;
 use crate::{BertSettings, Device, Encoder, Pooling, Source};
@@ -23,6 +24,13 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures")
         .join(name)
+}
+
+fn floats(array: Array<'_>) -> &[f32] {
+    match array {
+        Array::Floats(values) => values,
+        Array::Bytes(..) => panic!("PyTorch's values are floats"),
+    }
 }
 
 #[track_caller]
@@ -116,7 +124,7 @@ fn gradients_are_pytorchs_on_every_device() {
         assert_eq!(found.len(), 24);
         let mut found = found.into_iter();
         visit_layers(&pytorchs_gradients(&encoder), "", &mut |name, expected| {
-            assert_close(&found.next().unwrap(), expected, name);
+            assert_close(&found.next().unwrap(), floats(expected), name);
         });
     }
 }
@@ -168,7 +176,7 @@ fn an_adapters_gradients_follow_from_pytorchs_on_every_device() {
         assert_eq!(found.len(), 32);
         let mut found = found.into_iter();
         visit_layers(&expected, "", &mut |name, expected| {
-            let error = relative_error(&found.next().unwrap(), expected);
+            let error = relative_error(&found.next().unwrap(), floats(expected));
             // The frozen products are in 16 bits.
             assert!(error < 1e-3, "{name}: {error}");
         });
@@ -217,6 +225,27 @@ fn burn_scores_as_the_processor_does_on_every_device() {
     }
 }
 
+/// A layer wide enough to train in 16 bits.
+#[cfg(feature = "cpu")]
+fn wide_layer(mut config: aggro_pretrained::Config) -> (Arc<Layer>, aggro_pretrained::Config) {
+    use rand::RngExt;
+
+    (
+        config.hidden_size,
+        config.intermediate_size,
+        config.num_attention_heads,
+    ) = (128, 200, 4);
+    let mut random = aggro_neural::Random::new(1);
+    let mut draw = |count| Vec::from_iter((0..count).map(|_| random.0.random_range(-0.3..0.3)));
+    let shapes = [[384, 128], [128, 128], [200, 128], [128, 200]];
+    let dense = shapes.map(|[outputs, inputs]| Linear::new(draw(outputs * inputs), draw(outputs)));
+    let norms = [(); 2].map(|()| crate::layers::LayerNorm {
+        weight: vec![1.0; 128],
+        bias: draw(128),
+    });
+    (Arc::new(Layer { dense, norms }), config)
+}
+
 /// Without dropout the batch is long enough for several shards, each of which would draw its own.
 #[cfg(feature = "cpu")]
 #[test]
@@ -236,24 +265,33 @@ fn the_plain_layer_agrees_with_the_fused_one() {
     let matrices = layers[0].dense.each_ref();
     let matrices =
         matrices.map(|linear| matrix(linear.weight().into_owned(), linear.inputs(), &device));
-    // The frozen products are in 16 bits, and the terms of a gradient mostly cancel.
+    // Frozen and wide products are in 16 bits, and the terms of a gradient mostly cancel.
+    let (wide, wide_config) = wide_layer(*config);
     let forms = [
-        (LayerModule::whole(layers, &device), None, 1e-5),
+        (LayerModule::whole(layers, &device), None, config, 1e-5),
+        (
+            LayerModule::whole(&[wide], &device),
+            None,
+            &wide_config,
+            5e-3,
+        ),
         (
             LayerModule::adapted(layers, &updates, &device),
             Some(&matrices),
+            config,
             5e-3,
         ),
     ];
-    for (layers, frozen, tolerance) in forms {
+    for (layers, frozen, config, tolerance) in forms {
         let layer = &layers.train()[0];
         for (lengths, noise) in [
             (vec![19], Some((0.3, 4))),
             ([5, 1, 19, 300].repeat(3), None),
         ] {
             let [plain, fused] = [true, false].map(|is_plain| {
-                let states = waves(lengths.iter().sum::<usize>() * 24);
-                let states = matrix(states, 24, &device.clone().autodiff()).require_grad();
+                let states = waves(lengths.iter().sum::<usize>() * config.hidden_size);
+                let states =
+                    matrix(states, config.hidden_size, &device.clone().autodiff()).require_grad();
                 let output = if is_plain {
                     layer.plain(states.clone(), frozen, config, &lengths, noise)
                 } else {

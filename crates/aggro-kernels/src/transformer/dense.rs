@@ -218,7 +218,7 @@ impl Weights {
     }
 }
 
-/// Frozen [`Weights`] in 16 bits: half the memory, and faster products.
+/// [`Weights`] in 16 bits: half the memory, and faster products.
 ///
 /// Each column of the weights and each row of the inputs has a scale of its own, and the integer
 /// sums are exact, so a row's result does not depend on its batch. The error is about
@@ -250,9 +250,15 @@ impl IntegerDense {
     /// From rows of `columns` values.
     pub fn new(set: InstructionSet, values: &[f32], columns: usize) -> Self {
         let depth = values.len() / columns;
-        let mut transposed = vec![0.0; depth * columns];
-        dispatch!(set.0, simd => transpose(simd, [depth, columns], (values, columns), (&mut transposed, depth)));
-        Self::transposed(set, &transposed, depth)
+        let weights = if pairs::ARE_FASTER {
+            let sizes = [pairs::rounded_width(depth), columns];
+            Weights::packed(set, sizes, true, |first, width, band| {
+                dispatch!(set.0, simd => round_band(simd, [depth, width], (&values[first..], columns), band));
+            })
+        } else {
+            Weights::new(set, values, columns)
+        };
+        Self { depth, weights }
     }
 
     /// From a row of `depth` values for each column, which is how PyTorch keeps a layer.
@@ -278,6 +284,23 @@ impl IntegerDense {
                 weights.block::<_, true>(simd, &left, bias, activation, output);
             });
         })
+    }
+}
+
+/// Rounds up to a band of columns into pairs. The values come with their row stride.
+#[inline(always)]
+fn round_band<S: Simd>(
+    simd: S,
+    [depth, width]: [usize; 2],
+    values: (&[f32], usize),
+    pairs: &mut [f32],
+) {
+    let mut rows = vec![0.0; depth * band(simd)];
+    copy(simd, [depth, width], values, (&mut rows, band(simd)));
+    if band(simd) == PANEL {
+        pairs::round_columns::<PANEL>(rows.as_chunks().0, pairs.as_chunks_mut().0);
+    } else {
+        pairs::round_columns::<LINE>(rows.as_chunks().0, pairs.as_chunks_mut().0);
     }
 }
 
@@ -311,6 +334,34 @@ pub fn weight_gradient(
             dispatch!(set.0, simd => transpose(simd, sizes, from, (left, rows)));
         });
     Weights::new(set, inputs, inputs.len() / rows).multiply(&left, None, Activation::Identity)
+}
+
+/// [`weight_gradient`] in 16 bits, with the error of an [`IntegerDense`].
+pub fn integer_weight_gradient(
+    set: InstructionSet,
+    inputs: &[f32],
+    of_output: &[f32],
+    rows: usize,
+) -> Vec<f32> {
+    if !pairs::ARE_FASTER {
+        return weight_gradient(set, inputs, of_output, rows);
+    }
+    let (outputs, depth) = (of_output.len() / rows, pairs::rounded_width(rows));
+    let band = dispatch!(set.0, simd => band(simd));
+    let mut left = vec![0.0; outputs * depth];
+    left.par_chunks_mut(band * depth)
+        .enumerate()
+        .for_each(|(index, left)| {
+            let (width, mut pairs) = (left.len() / depth, vec![0.0; depth * band]);
+            dispatch!(set.0, simd => {
+                round_band(simd, [rows, width], (&of_output[index * band..], outputs), &mut pairs);
+                transpose(simd, [depth, width], (&pairs, band), (left, depth));
+            });
+        });
+    let right = IntegerDense::new(set, inputs, inputs.len() / rows).weights;
+    right.in_blocks(&left, depth, None, |left, output| {
+        dispatch!(set.0, simd => right.block::<_, true>(simd, left, None, Activation::Identity, output));
+    })
 }
 
 /// The sum of all rows: the gradient of a bias.

@@ -15,7 +15,9 @@ mod quantized;
 mod tests;
 
 pub use attention::Attention;
-pub use dense::{Activation, IntegerDense, Weights, column_sums, weight_gradient};
+pub use dense::{
+    Activation, IntegerDense, Weights, column_sums, integer_weight_gradient, weight_gradient,
+};
 pub use dropout::Dropout;
 pub use gelu::{gelu, gelu_backward};
 pub use norm::{AddNorm, NormGradients};

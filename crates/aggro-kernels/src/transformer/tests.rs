@@ -196,6 +196,11 @@ fn integer_sums_do_not_overflow_when_rows_are_parallel() {
                 let packed = IntegerDense::transposed(set, &rows, depth);
                 let output = packed.multiply(&rows, None, Activation::Identity);
                 assert_close(&output, &expected, 1e-2);
+                let turned: Vec<_> = (0..2 * depth)
+                    .map(|at| rows[at % 2 * depth + at / 2])
+                    .collect();
+                let gradient = integer_weight_gradient(set, &turned, &turned, depth);
+                assert_close(&gradient, &expected, 1e-2);
             }
         }
     }
@@ -236,14 +241,17 @@ proptest! {
         let expected = exact_dense(&x, &w, &vec![0.0; columns]);
         let sizes: Vec<_> = x.chunks(depth).flat_map(|x| w.chunks(depth).map(move |w| (dot(x, x) * dot(w, w)).sqrt())).collect();
         let by_rows: Vec<_> = (0..weights.len()).map(|at| weights[at % columns * depth + at / columns]).collect();
+        let turned: Vec<_> = (0..inputs.len()).map(|at| inputs[at % rows * depth + at / rows]).collect();
         for set in InstructionSet::available() {
             let packed = IntegerDense::transposed(set, &weights, depth);
             let output = packed.multiply(&inputs, None, Activation::Identity);
-            prop_assert_eq!(output.len(), expected.len());
-            for ((actual, expected), size) in wide(&output).iter().zip(&expected).zip(&sizes) {
-                prop_assert!((actual - expected).abs() <= 1e-4 * size, "{actual} is not {expected}");
+            let by_columns = IntegerDense::new(set, &by_rows, columns).multiply(&inputs, None, Activation::Identity);
+            for output in [&output, &by_columns, &integer_weight_gradient(set, &by_rows, &turned, depth)] {
+                prop_assert_eq!(output.len(), expected.len());
+                for ((actual, expected), size) in wide(output).iter().zip(&expected).zip(&sizes) {
+                    prop_assert!((actual - expected).abs() <= 1e-4 * size, "{actual} is not {expected}");
+                }
             }
-            prop_assert_eq!(&IntegerDense::new(set, &by_rows, columns).multiply(&inputs, None, Activation::Identity), &output);
             prop_assert_eq!(&packed.multiply(&inputs[(rows - 1) * depth..], None, Activation::Identity), &output[(rows - 1) * columns..]);
 
             let biased: Vec<_> = output.iter().zip(bias.iter().cycle()).map(|(sum, bias)| sum + bias).collect();
