@@ -7,12 +7,12 @@ use aggro_profile::bert::Source;
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_profile::recurrent::Unit;
 use aggro_profile::{
-    BertConfig, BestConfig, BiGruConfig, Corpus, Feed, HandcraftedConfig, HierarchicalConfig,
-    Model, NgramConfig, Progress, Record, Result, Role, Tweets, Vectors,
+    BertConfig, BestConfig, BiGruConfig, Corpus, Detector, Feed, HandcraftedConfig,
+    HierarchicalConfig, Model, NgramConfig, Progress, Record, Result, Role, Tweets, Vectors,
 };
 
 /// The names that [`small_model`] takes.
-pub const KINDS: [&str; 12] = [
+pub const KINDS: [&str; 13] = [
     "ngram",
     "bigru",
     "characters",
@@ -22,6 +22,7 @@ pub const KINDS: [&str; 12] = [
     "subwords-categories",
     "adapter-categories",
     "adapted",
+    "cascade",
     "handcrafted",
     "hierarchical",
     "best",
@@ -29,7 +30,7 @@ pub const KINDS: [&str; 12] = [
 
 /// Trains in a moment, with every optional resource that the kind can hold.
 ///
-/// The first nine of [`KINDS`] are detectors, and the others are profilers.
+/// The first ten of [`KINDS`] are detectors, and the others are profilers.
 pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
     let first: Vec<usize> = (0..80).collect();
     let tweets = Corpus::from(starter_tweets(&["mixed"])?.subset(&first));
@@ -104,6 +105,13 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
                 .start_from(small_model("bigru", seed)?)
                 .seed(seed)
                 .fit(&Corpus::from(tweets))
+        }
+        // Its encoder is in 8 bits.
+        "cascade" => {
+            let config = BertConfig::new().encoder(tiny_encoder()).seed(seed);
+            let encoder = config.fit(&categorized(80))?;
+            let first = Detector::try_from(small_model("ngram-categories", seed)?)?;
+            Ok(first.cascaded_with(&encoder, 0.4, 6.0)?.as_model().clone())
         }
         "handcrafted" => {
             let treebank = Treebank::read(resources.join("english.conllu"))?;

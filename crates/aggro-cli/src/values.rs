@@ -30,6 +30,15 @@ pub fn share<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &
         .ok_or("give a number above 0 and at most 1, such as 0.9")
 }
 
+/// Reads the margin of an early exit.
+pub fn margin(text: &str) -> Result<f32, &'static str> {
+    let margin = text
+        .parse()
+        .ok()
+        .filter(|margin| (0.0..=100.0).contains(margin));
+    margin.ok_or("give a number from 0 to 100, such as 2")
+}
+
 /// Reads `NAME=PROBABILITY`.
 pub fn named_share(text: &str) -> Result<(String, f32), &'static str> {
     let (name, value) =

@@ -20,11 +20,19 @@ impl crate::Detector {
     }
 }
 
+/// The encoder's share of the large detector's log-odds.
+#[cfg(feature = "download")]
+const ENCODER_SHARE: f32 = 0.4;
+
+/// The least that kept the AUC within 0.003 on the rows that calibrate the detectors.
+#[cfg(feature = "download")]
+const EXIT_MARGIN: f32 = 4.0;
+
 #[cfg(feature = "download")]
 impl crate::Detector {
     /// The large detector, which answers as the embedded one does, more accurately and far more
     /// slowly. It averages that one and our adapter on a public encoder of 480 MB, which it keeps in
-    /// 8 bits.
+    /// 8 bits and [asks only when in doubt](Self::with_exit_margin).
     ///
     /// The encoder is downloaded from Hugging Face into the hub's usual cache, unless `folder` holds
     /// its files. Either way their hashes are checked. [`save`](Self::save) the result, and any
@@ -74,7 +82,11 @@ impl crate::Detector {
         let encoder = Self::try_from(encoder?)?;
         // The embedded one knows slang that the encoder's frozen vocabulary lacks. It comes first, since
         // it needs its own spellings.
-        let mut large = Self::spanish().blended_with(&encoder, 0.4)?;
+        let mut large = if is_exact {
+            Self::spanish().blended_with(&encoder, ENCODER_SHARE)?
+        } else {
+            Self::spanish().cascaded_with(&encoder, ENCODER_SHARE, EXIT_MARGIN)?
+        };
         large.0.metadata = encoder.0.metadata;
         Ok(large)
     }

@@ -3,6 +3,7 @@
 mod adapting;
 mod categories;
 mod embedded;
+mod encoders;
 mod evaluation;
 mod every_kind;
 mod files;

@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::values::margin;
 
 #[derive(Debug, Args)]
 pub struct Download {
@@ -18,6 +19,9 @@ pub struct Download {
     /// Keep the encoder in 32-bit floats, and have it read every message: larger and far slower
     #[arg(long)]
     exact: bool,
+    /// How far from a threshold, in log-odds, the encoder is still asked; lower is faster
+    #[arg(long, value_name = "MARGIN", conflicts_with = "exact", value_parser = margin)]
+    exit_margin: Option<f32>,
 }
 
 impl Download {
@@ -33,6 +37,7 @@ impl Download {
             out,
             encoder,
             exact,
+            exit_margin,
         } = self;
         let large = if *exact {
             Detector::large_exact
@@ -45,6 +50,8 @@ impl Download {
         let progress = context.reporter.progress();
         // The hub's cache has a temporary file of its own.
         let detector = interrupt::without_exit(|| large(encoder.as_deref(), &progress))?;
+        let detector =
+            (exit_margin.iter().copied()).try_fold(detector, Detector::with_exit_margin)?;
         if interrupt::was_asked() {
             return Err(Failure::Interrupted(None));
         }

@@ -12,7 +12,7 @@ use crate::{Config, Device, Kind, Result};
 const PROBES: [usize; 2] = [256, 16];
 
 /// The most that 8 bits may move an output's probability on those, on average.
-const MOST_DRIFT: f32 = 0.005;
+const MOST_DRIFT: f32 = 0.01;
 
 /// Fine-tunes a pretrained BERT, RoBERTa or XLM-RoBERTa encoder, on tweets or on the chunks of feeds.
 ///
@@ -53,7 +53,7 @@ impl BertConfig {
     }
 
     /// Whether the model stays in 32-bit floats. By default it scores in 8 bits, several times as
-    /// fast, unless that moves its probabilities on the training texts by over 0.005 on average.
+    /// fast, unless that moves its probabilities on the training texts by over 0.01 on average.
     pub fn exact(mut self, is_exact: bool) -> Self {
         self.recipe.is_exact = is_exact;
         self

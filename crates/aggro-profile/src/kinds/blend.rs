@@ -7,13 +7,16 @@ use aggro_store::{Reader, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
+use super::early_exit::EarlyExit;
 use crate::model::{Classifier, Engine, columns, readable};
 use crate::training::{Job, Trained};
 use crate::{Detector, Error, Kind};
 
+#[derive(Clone)]
 pub(crate) struct Blend {
     members: Vec<Engine>,
     weights: Calibration,
+    exit: Option<EarlyExit>,
 }
 
 impl Blend {
@@ -44,7 +47,11 @@ impl Blend {
             .collect();
         let members = members.into_iter().map(|member| member.engine).collect();
         Trained {
-            engine: Engine::new(Self { members, weights }),
+            engine: Engine::new(Self {
+                members,
+                weights,
+                exit: None,
+            }),
             held_out,
         }
     }
@@ -53,12 +60,38 @@ impl Blend {
         let blend = Self {
             members: from.part("members")?,
             weights: from.value("weights")?,
+            exit: from.optional("early_exit")?,
         };
         let fits = |member: &Engine| blend.weights.fits(blend.members.len(), member.outputs());
         if blend.members.is_empty() || !blend.members.iter().all(fits) {
             return Err(from.invalid("the weights do not match the members"));
         }
+        let fits = |exit: &EarlyExit| blend.members.len() == 2 && exit.fits(blend.outputs());
+        if !blend.exit.iter().all(fits) {
+            return Err(from.invalid("the early exit does not match the members"));
+        }
         Ok(blend)
+    }
+
+    /// From the first member's scores. `second` gives the other's, for some rows.
+    fn with_exit(
+        &self,
+        exit: &EarlyExit,
+        first: &Scores,
+        second: impl FnOnce(&[usize]) -> Scores,
+    ) -> Scores {
+        let (alone, doubted) = exit.answers(first);
+        if doubted.is_empty() {
+            return alone;
+        }
+        let both = [rows_of(first, &doubted), second(&doubted)];
+        let blended = self.weights.apply(&Scores::side_by_side(&both));
+        let row = |row| {
+            doubted
+                .binary_search(&row)
+                .map_or(&alone[row], |place| &blended[place])
+        };
+        Scores::from_rows(alone.width(), (0..alone.len()).map(row))
     }
 }
 
@@ -66,7 +99,30 @@ impl Detector {
     /// A detector whose log-odds and thresholds are `share` of `other`'s and the rest this one's.
     /// The two must have the same labels and categories. Its spellings, rules and metadata are this
     /// one's.
-    pub fn blended_with(mut self, other: &Self, share: f32) -> crate::Result<Self> {
+    pub fn blended_with(self, other: &Self, share: f32) -> crate::Result<Self> {
+        self.blend(other, share, None)
+    }
+
+    /// The same with an early exit: this one answers alone unless it is in doubt, so a slow `other`
+    /// reads only some texts. It is in doubt when its log-odds of aggression are less than `margin`
+    /// below the blend's threshold or half that above, or a category's are within half that of its own.
+    pub fn cascaded_with(self, other: &Self, share: f32, margin: f32) -> crate::Result<Self> {
+        self.0.require_aggressive()?;
+        self.blend(other, share, Some(check_margin(margin)?))
+    }
+
+    /// Changes the margin of a [cascade](Self::cascaded_with), such as the large detector. A lower one
+    /// is faster, and a higher one ranks the messages far from the threshold better.
+    pub fn with_exit_margin(mut self, margin: f32) -> crate::Result<Self> {
+        let mut blend = self.0.engine.downcast::<Blend>().cloned();
+        let exit = blend.as_mut().and_then(|blend| blend.exit.as_mut());
+        let refusal = Error::Mismatch("this detector has no early exit; the large one has");
+        exit.ok_or(refusal)?.margin = check_margin(margin)?;
+        self.0.engine = blend.map_or(self.0.engine, Engine::new);
+        Ok(self)
+    }
+
+    fn blend(mut self, other: &Self, share: f32, margin: Option<f32>) -> crate::Result<Self> {
         require((0.0..=1.0).contains(&share), "share", "from 0 to 1")?;
         let (model, other) = (&mut self.0, &other.0);
         if (model.labels(), model.categories()) != (other.labels(), other.categories()) {
@@ -75,11 +131,7 @@ impl Detector {
             ));
         }
         let (ours, theirs) = (&model.head, &other.head);
-        model.engine = Engine::new(Blend {
-            members: vec![model.engine.clone(), other.engine.clone()],
-            weights: joined(&ours.calibration, &theirs.calibration, share),
-        });
-        model.head = Arc::new(Head {
+        let head = Head {
             threshold: mixed(&[ours.threshold], &[theirs.threshold], share)[0],
             category_thresholds: mixed(
                 &ours.category_thresholds,
@@ -87,9 +139,24 @@ impl Detector {
                 share,
             ),
             ..Head::new(ours.outputs(), ours.aggressive.clone())
+        };
+        model.engine = Engine::new(Blend {
+            members: vec![model.engine.clone(), other.engine.clone()],
+            weights: joined(&ours.calibration, &theirs.calibration, share),
+            exit: margin.map(|margin| EarlyExit::new(ours.calibration.clone(), &head, margin)),
         });
+        model.head = Arc::new(head);
         Ok(self)
     }
+}
+
+fn check_margin(margin: f32) -> crate::Result<f32> {
+    require((0.0..=100.0).contains(&margin), "margin", "from 0 to 100")?;
+    Ok(margin)
+}
+
+fn rows_of(scores: &Scores, rows: &[usize]) -> Scores {
+    Scores::from_rows(scores.width(), rows.iter().map(|&row| &scores[row]))
 }
 
 /// The weighted mean of two models that have these calibrations. `share` is the second's.
@@ -117,6 +184,11 @@ impl Classifier for Blend {
     }
 
     fn scores(&self, documents: &[Document<'_>]) -> Scores {
+        if let Some(exit) = &self.exit {
+            return self.with_exit(exit, &self.members[0].scores(documents), |rows| {
+                self.members[1].scores(&Vec::from_iter(rows.iter().map(|&row| documents[row])))
+            });
+        }
         let scores: Vec<_> = self
             .members
             .iter()
@@ -131,7 +203,10 @@ impl Classifier for Blend {
         let width = self.outputs().width();
         let scores: Vec<_> = members.iter().map(|rows| columns(rows, 0..width)).collect();
         let states = members.iter().filter(|rows| rows.width() > width);
-        let mut parts = vec![self.weights.apply(&Scores::side_by_side(&scores))];
+        let mut parts = vec![match &self.exit {
+            Some(exit) => self.with_exit(exit, &scores[0], |rows| rows_of(&scores[1], rows)),
+            None => self.weights.apply(&Scores::side_by_side(&scores)),
+        }];
         parts.extend(states.map(|rows| columns(rows, width..rows.width())));
         Scores::side_by_side(&parts)
     }
@@ -143,8 +218,12 @@ impl Classifier for Blend {
                 (*member, has_network) = (tuned, true);
             }
         }
-        let weights = self.weights.clone();
-        Ok(has_network.then(|| Engine::new(Self { members, weights })))
+        Ok(has_network.then(|| {
+            Engine::new(Self {
+                members,
+                ..self.clone()
+            })
+        }))
     }
 
     fn on(&self, device: crate::Device) -> crate::Result<Option<Engine>> {
@@ -152,7 +231,7 @@ impl Classifier for Blend {
         let members = members.collect::<crate::Result<_>>()?;
         Ok(Some(Engine::new(Self {
             members,
-            weights: self.weights.clone(),
+            ..self.clone()
         })))
     }
 
@@ -164,11 +243,18 @@ impl Classifier for Blend {
         let members = self.members.iter().zip(&self.weights.slopes).map(|(member, weight)| {
             json!({ "kind": member.kind(), "weight": readable(weight), "details": member.details() })
         });
-        json!({ "members": members.collect::<Vec<_>>() })
+        let mut details = json!({ "members": members.collect::<Vec<_>>() });
+        if let Some(exit) = &self.exit {
+            details["exit_margin"] = readable(&exit.margin);
+        }
+        details
     }
 
     fn write(&self, out: &mut Writer) {
         out.part("members", &self.members);
         out.value("weights", &self.weights);
+        if let Some(exit) = &self.exit {
+            out.value("early_exit", exit);
+        }
     }
 }

@@ -5,6 +5,7 @@ mod bert;
 mod best;
 mod bigru;
 mod blend;
+mod early_exit;
 mod handcrafted;
 mod hierarchical;
 mod ngram;
