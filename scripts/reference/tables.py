@@ -52,6 +52,12 @@ def write_nested() -> None:
     pd.DataFrame(tweets).to_parquet(FIXTURES / "nested.parquet", compression="gzip")
 
 
+def write_repeated() -> None:
+    """Its dictionary holds the text once, so its metadata states a small size."""
+    pd.DataFrame({"text": ["ja" * 5000] * 200}).to_parquet(FIXTURES / "repeated.parquet")
+
+
 if __name__ == "__main__":
     write_flat()
     write_nested()
+    write_repeated()

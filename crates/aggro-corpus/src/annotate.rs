@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::mem;
 use std::path::Path;
 
-use crate::categories::{are_lists, from_lists, is_known, key, parse_share};
+use crate::categories::{UNKNOWN, are_lists, from_lists, is_known, key, parse_share};
 use crate::corpus::pick;
 use crate::error::{SHOWN, list, quote};
 use crate::labels::LabelCheck;
 use crate::notices::Notices;
 use crate::rows::{Brief, Choice, Columns, Row};
-use crate::{Annotations, Category, Error, MAX_CATEGORIES, Result};
+use crate::{Annotations, Category, Error, MAX_CATEGORIES, Meaning, Result};
 
 /// A label column that nobody named holds ids, not classes, if it has more values than this.
 const MOST_GUESSED_CLASSES: usize = 50;
@@ -46,6 +46,7 @@ impl Sheet<'_> {
         if has_labels {
             annotations.certainties = self.round_soft_labels();
             self.check_labels()?;
+            self.note_unknown_labels();
         } else {
             self.require_something_known(&annotations.categories)?;
         }
@@ -103,6 +104,30 @@ impl Sheet<'_> {
                 })
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Beside a yes and a no, `?` or `NA` is likelier a missing answer than a third class.
+    fn note_unknown_labels(&mut self) {
+        let labels: HashSet<&str> = self.rows.iter().map(|row| row.label.as_str()).collect();
+        let has = |meaning| labels.iter().any(|label| Meaning::of(label) == meaning);
+        if !(has(Meaning::Harmless) && (has(Meaning::Yes) || has(Meaning::Aggressive))) {
+            return;
+        }
+        let is_unknown = |row: &Row<Brief>| {
+            UNKNOWN
+                .iter()
+                .any(|mark| mark.eq_ignore_ascii_case(&row.label))
+        };
+        if let Some(first) = self.rows.iter().position(is_unknown) {
+            let (path, line) = self.place_of_label(first);
+            let problem = format!(
+                "the label {} is read as a class of its own, which is not aggressive; if it marks \
+                 a missing answer, remove those rows",
+                quote(&self.rows[first].label)
+            );
+            let notice = Error::line(path, line, problem).to_string();
+            self.notices.push(notice);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::{Category, Meaning};
 pub const MAX_CATEGORIES: usize = 64;
 
 const SEPARATORS: [char; 3] = [',', ';', '|'];
-const UNKNOWN: [&str; 6] = ["?", "na", "n/a", "#n/a", "nan", "null"];
+pub(crate) const UNKNOWN: [&str; 6] = ["?", "na", "n/a", "#n/a", "nan", "null"];
 const NO: [&str; 5] = ["false", "falso", "no", "n", "f"];
 
 /// A number, with a decimal point or a decimal comma.

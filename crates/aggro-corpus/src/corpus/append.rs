@@ -1,13 +1,14 @@
 //! Joins the examples of several files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use crate::categories::key;
 use crate::labels::fold;
-use crate::{Annotations, Category, Corpus, Error, Meaning, Result, Tweets, encode_labels};
+use crate::{Annotations, Category, Corpus, Error, Feeds, Meaning, Result, Tweets, encode_labels};
 
 impl Corpus {
     /// Adds `other`'s examples after its own, as [`Tweets::append`] does. Both must be tweets, or
-    /// both feeds.
+    /// both feeds. An author on both sides keeps two feeds, which are held out together.
     pub fn append(&mut self, other: Self) -> Result<()> {
         match (self, other) {
             (Self::Tweets(tweets), Self::Tweets(other)) => tweets.append(other),
@@ -17,11 +18,35 @@ impl Corpus {
                     .append(other.annotations, [feeds.feeds.len(), other.feeds.len()]);
                 feeds.feeds.extend(other.feeds);
                 feeds.notices.extend(other.notices);
+                feeds.group_namesakes();
                 Ok(())
             }
             _ => Err(Error::Argument(
                 "single tweets cannot be joined to authors' feeds; give data of one shape".into(),
             )),
+        }
+    }
+}
+
+impl Feeds {
+    /// Gives the feeds of one author a group: that of any of them, or else their own.
+    fn group_namesakes(&mut self) {
+        let (mut seen, groups) = (HashSet::new(), &mut self.annotations.groups);
+        let mut repeated: HashMap<&String, String> = (self.feeds.iter().map(|feed| &feed.id))
+            .filter(|&id| !seen.insert(id))
+            .map(|id| (id, id.clone()))
+            .collect();
+        if repeated.is_empty() {
+            return;
+        }
+        groups.resize(self.feeds.len(), None);
+        for (feed, group) in self.feeds.iter().zip(&*groups) {
+            if let Some((shared, group)) = repeated.get_mut(&feed.id).zip(group.as_ref()) {
+                shared.clone_from(group);
+            }
+        }
+        for (feed, group) in self.feeds.iter().zip(groups) {
+            *group = group.take().or_else(|| repeated.get(&feed.id).cloned());
         }
     }
 }
@@ -99,7 +124,7 @@ impl Annotations {
             match self
                 .categories
                 .iter_mut()
-                .find(|known| fold(&known.name) == fold(&name))
+                .find(|known| key(&known.name) == key(&name))
             {
                 Some(known) => known.shares.extend(shares),
                 None => self.categories.push(Category {

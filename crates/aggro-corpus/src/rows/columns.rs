@@ -4,88 +4,15 @@ use std::path::Path;
 
 use super::Needs;
 use super::details::{Detail, Details};
+use super::names::{AGGRESSION, AUTHOR, LABEL, LIST, Role, TEXT, fold, is_named};
 use crate::categories::is_known;
 use crate::error::{SHOWN, list, quote};
+use crate::markup::Markup;
 use crate::notices::Notices;
 use crate::{Error, Message, ReadOptions, Result};
 
-/// What a column is for, and the names (as [`fold`] gives them) that say so unprompted.
-struct Role {
-    name: &'static str,
-    usual_names: &'static [&'static str],
-}
-
-const TEXT: Role = Role {
-    name: "text",
-    usual_names: &[
-        "text",
-        "texto",
-        "tweet",
-        "tweets",
-        "tuit",
-        "tweettext",
-        "fulltext",
-        "comment",
-        "commenttext",
-        "comentario",
-        "message",
-        "mensaje",
-        "content",
-        "contenido",
-        "body",
-        "sentence",
-    ],
-};
-const LABEL: Role = Role {
-    name: "label",
-    usual_names: &[
-        "label",
-        "labels",
-        "etiqueta",
-        "class",
-        "clase",
-        "category",
-        "categoria",
-        "categoría",
-    ],
-};
-const AUTHOR: Role = Role {
-    name: "author",
-    usual_names: &[
-        "author",
-        "authorid",
-        "autor",
-        "user",
-        "userid",
-        "username",
-        "usuario",
-        "screenname",
-    ],
-};
-
-const LIST: Role = Role {
-    name: "categories",
-    usual_names: &["categories", "categorias", "categorías"],
-};
-/// Beside categories, a column of one of these names is their sum, and so the label.
-const AGGRESSION: Role = Role {
-    name: "label",
-    usual_names: &[
-        "aggressive",
-        "isaggressive",
-        "aggression",
-        "aggressiveness",
-        "offensive",
-        "isoffensive",
-        "agresivo",
-        "agresiva",
-        "agresion",
-        "agresión",
-        "agresividad",
-        "ofensivo",
-        "ofensiva",
-    ],
-};
+/// It marks the comments in YouTube's Takeout.
+const TAKEOUT_COLUMN: &str = "Comment Create Timestamp";
 
 /// How the columns of categories were chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -106,6 +33,8 @@ pub(crate) struct Columns {
     /// A platform's export needs none.
     pub(crate) text: Option<usize>,
     pub(crate) is_text_named: bool,
+    /// How the texts are written, unless each must show that itself.
+    pub(super) markup: Option<Markup>,
     pub(crate) label: Option<usize>,
     pub(crate) is_label_named: bool,
     pub(crate) author: Option<usize>,
@@ -148,6 +77,10 @@ impl Columns {
             is_text_named: options.text_column.is_some(),
             reads_details: needs.details || (needs.author && has_platform_authors),
             has_platform_authors,
+            markup: (names
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(TAKEOUT_COLUMN)))
+            .then_some(Markup::Segments),
             ..Self::default()
         };
         // Named columns go first, so that none of them is guessed to have another role.
@@ -221,8 +154,9 @@ impl Columns {
     }
 
     /// Plain text, as a table of one column.
-    pub(super) fn of_plain_text(needs: Needs) -> Self {
+    pub(super) fn of_plain_text(needs: Needs, is_stated: bool) -> Self {
         Self {
+            markup: is_stated.then_some(Markup::Plain),
             text: Some(0),
             reads_details: needs.details,
             ..Self::default()
@@ -270,62 +204,6 @@ impl Columns {
         let list = self.list.filter(|_| self.label.is_none());
         [self.text, self.label, self.author, self.weight, list].contains(&Some(column))
     }
-}
-
-/// Whether a column holds categories, groups or weights, or may be guessed to.
-pub(super) fn is_annotation(column: &str, options: &ReadOptions) -> bool {
-    options
-        .annotation_columns()
-        .any(|name| is_named(column, name))
-        || (!options.names_categories() && (LIST.is_usual(column) || is_known(column)))
-}
-
-/// Whether a cell is the name of the text column.
-pub(super) fn is_text_name(cell: &str, options: &ReadOptions) -> bool {
-    match &options.text_column {
-        Some(name) => is_named(cell, name),
-        None => TEXT.is_usual(cell),
-    }
-}
-
-/// Whether a cell is the name of a column with another role.
-pub(super) fn is_other_name(cell: &str, options: &ReadOptions) -> bool {
-    options.other_columns().any(|name| is_named(cell, name))
-        || [LABEL, AUTHOR, LIST].iter().any(|role| role.is_usual(cell))
-        || matches!(Details::of_name(&fold(cell)), Some((Detail::Id, _)))
-}
-
-/// Whether a column holds accounts' ids, and not their names.
-pub(super) fn is_id_name(column: &str) -> bool {
-    let name = column.to_ascii_lowercase();
-    ["_id", ".id", " id", "id_str", ".did", "userid", "authorid"]
-        .iter()
-        .any(|end| name.ends_with(end))
-}
-
-/// Whether a key may hold an object that stands for the author.
-pub(super) fn is_account_name(key: &str) -> bool {
-    matches!(key, "user" | "author" | "account")
-}
-
-impl Role {
-    fn is_usual(&self, name: &str) -> bool {
-        self.usual_names.contains(&fold(name).as_str())
-    }
-}
-
-pub(super) fn is_named(column: &str, name: &str) -> bool {
-    let folded = fold(name);
-    column == name || (!folded.is_empty() && fold(column) == folded)
-}
-
-fn fold(name: &str) -> String {
-    let normal = aggro_text::normalize(name);
-    normal
-        .chars()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
 }
 
 struct Header<'a> {

@@ -39,11 +39,11 @@ const USUAL_NAMES: [(Detail, &[&str]); 12] = [
     ]),
     (Detail::Time, &[
         "createdat", "createdutc", "timestamp", "datetime", "publishedat", "published", "publishdate",
-        "postedat", "tweetcreated", "created", "date", "fecha", "time",
+        "postedat", "tweetcreated", "commentcreatetimestamp", "created", "date", "fecha", "time",
     ]),
     (Detail::ReplyId, &[
         "inreplytostatusidstr", "inreplytostatusid", "inreplytotweetid", "inreplytoid", "replytoid",
-        "referencedtweetsrepliedtoid", "parentid",
+        "referencedtweetsrepliedtoid", "parentid", "parentcommentid",
     ]),
     (Detail::ReplyAuthorId, &["inreplytouseridstr", "inreplytouserid", "inreplytoaccountid", "replytouserid"]),
     (Detail::ReplyAuthorName, &[

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::cells::{Splitter, State, filled_width, is_well_quoted};
-use super::columns::{is_other_name, is_text_name};
+use super::names::{is_other_name, is_text_name};
 use crate::error::quote;
 use crate::notices::Notices;
 use crate::{Error, Format, Line, Lines, ReadOptions, Result};

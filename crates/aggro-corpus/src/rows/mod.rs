@@ -5,7 +5,9 @@ mod columns;
 mod details;
 mod fasttext;
 mod header;
+mod ids;
 mod json;
+mod names;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod row;
@@ -21,9 +23,10 @@ use std::path::PathBuf;
 pub use cells::MAX_COLUMNS;
 pub(crate) use columns::{Choice, Columns};
 use details::Detail;
+use ids::{is_rounded, rounded_problem};
 pub use json::{MAX_JSON_DEPTH, MAX_JSON_TABLE_BYTES};
+use row::Cell;
 pub(crate) use row::{Brief, Row, repost_prefix};
-use row::{Cell, is_rounded, rounded_problem};
 use source::Source;
 
 use crate::input::Input;

@@ -17,6 +17,8 @@ pub(super) struct Parquet {
     rows: RowIter<'static>,
     path: PathBuf,
     count: usize,
+    /// How many more bytes its values may come to, whatever the metadata states.
+    allowance: u64,
 }
 
 impl Parquet {
@@ -33,16 +35,14 @@ impl Parquet {
         if sizes.fold(0, |sum: u64, size| sum.saturating_add(size.unsigned_abs()))
             > expansion_limit(bytes)
         {
-            return Err(Error::file(
-                &path,
-                expansion_problem("save it as JSON Lines"),
-            ));
+            return Err(too_large(&path));
         }
         let rows = RowIter::from_file_into(Box::new(reader));
         Ok(Self {
             rows,
             path,
             count: 0,
+            allowance: expansion_limit(bytes),
         })
     }
 }
@@ -50,18 +50,41 @@ impl Parquet {
 impl ValueSource for Parquet {
     fn next(&mut self) -> Result<Option<Value>> {
         self.count += 1;
-        let json = guarded(&self.path, || {
-            Ok(self.rows.next().transpose()?.map(|row| {
-                let mut json = String::new();
-                write(&mut json, &Field::Group(row));
-                json
-            }))
+        let Some(row) = guarded(&self.path, || self.rows.next().transpose())? else {
+            return Ok(None);
+        };
+        let (row, mut json) = (Field::Group(row), String::new());
+        self.allowance =
+            (self.allowance.checked_sub(bytes_of(&row))).ok_or_else(|| too_large(&self.path))?;
+        guarded(&self.path, || {
+            write(&mut json, &row);
+            Ok(())
         })?;
-        Ok(json.map(|json| Value {
+        Ok(Some(Value {
             line: self.count,
             json,
             is_listed: false,
         }))
+    }
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::file(path, expansion_problem("save it as JSON Lines"))
+}
+
+/// Of its strings. A dictionary holds each once, however many rows repeat it.
+fn bytes_of(field: &Field) -> u64 {
+    match field {
+        Field::Str(text) => text.len() as u64,
+        Field::Bytes(bytes) => bytes.len() as u64,
+        Field::Group(row) => row.get_column_iter().map(|each| bytes_of(each.1)).sum(),
+        Field::ListInternal(list) => list.elements().iter().map(bytes_of).sum(),
+        Field::MapInternal(map) => map
+            .entries()
+            .iter()
+            .map(|(key, value)| bytes_of(key) + bytes_of(value))
+            .sum(),
+        _ => 0,
     }
 }
 

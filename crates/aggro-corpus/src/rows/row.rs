@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::columns::{Choice, Columns, is_id_name};
+use super::columns::{Choice, Columns};
 use super::details::Detail;
+use super::ids::{is_rounded, rounded_problem, whole_number};
+use super::names::is_id_name;
 use crate::categories::{parse_number, parse_share};
 use crate::error::quote;
 use crate::labels::tidy;
@@ -187,7 +189,8 @@ impl<'a, F: Fn(usize) -> Cell<'a>> Cells<'_, F> {
             reposted if reposted.is_empty() || columns.is_text_named => text,
             reposted => with_reposted(&text, &reposted),
         };
-        Ok(Markup::of_unknown(&text).text(text))
+        let markup = columns.markup.unwrap_or_else(|| Markup::of_unknown(&text));
+        Ok(markup.text(text))
     }
 
     fn account(&self, column: usize) -> Result<Option<Account>, String> {
@@ -303,42 +306,6 @@ pub(crate) fn repost_prefix(text: &str) -> Option<&str> {
 /// A repost's text, which X cuts, with all that it repeats. Profilers read the prefix.
 pub(super) fn with_reposted(own: &str, reposted: &str) -> String {
     [repost_prefix(own).unwrap_or_default(), reposted].concat()
-}
-
-/// pandas writes the ids of a column that has gaps as `123.0`.
-fn whole_number(mut id: String) -> String {
-    if let Some(digits) = id.strip_suffix(".0")
-        && digits.len() <= 15
-        && digits.bytes().all(|byte| byte.is_ascii_digit())
-    {
-        id.truncate(digits.len());
-    }
-    id
-}
-
-/// Whether an id has been through a floating-point number, as `9.06E+17` has.
-pub(super) fn is_rounded(id: &str) -> bool {
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let Some((digits, power)) = id.split_once(['e', 'E']) else {
-        return id
-            .strip_suffix(".0")
-            .is_some_and(|digits| digits.len() > 15 && is_digits(digits));
-    };
-    // A hexadecimal id such as `12e34` has neither a point nor a sign.
-    match digits.split_once(['.', ',']) {
-        Some((whole, part)) => {
-            is_digits(whole) && is_digits(part) && is_digits(power.trim_start_matches('+'))
-        }
-        None => is_digits(digits) && power.strip_prefix('+').is_some_and(is_digits),
-    }
-}
-
-pub(super) fn rounded_problem(role: &str, id: &str) -> String {
-    format!(
-        "the {role} {} is an id that a spreadsheet has rounded, so different ones would merge; \
-         export the ids as text, or name another {role} column",
-        quote(id)
-    )
 }
 
 fn parse_weight(cell: &str) -> Result<f32, String> {

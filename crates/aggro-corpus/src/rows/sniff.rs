@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use serde::de::IgnoredAny;
+
 use super::cells::Splitter;
-use super::columns::{is_other_name, is_text_name};
 use super::fasttext;
 use super::header::{SEARCHED_LINES, SEPARATORS};
+use super::names::{is_other_name, is_text_name};
 use crate::{Error, Format, Line, ReadOptions, Result};
 
 /// The format that the first lines show, if any. A pipe may have sent only one of them so far.
@@ -76,10 +78,17 @@ fn starts_json(line: &str) -> bool {
     let is_list = inside.len() < line.len();
     let lists_strings =
         inside.starts_with('"') && (inside.contains("\",") || inside.ends_with("\"]"));
+    // Such as pandas' `[[7,"hola"],…`, of which only the start may be here.
+    let lists_values = || {
+        let parsed = serde_json::from_str::<IgnoredAny>(line.trim_end_matches(','));
+        !inside.starts_with('"')
+            && inside.contains('"')
+            && parsed.err().is_none_or(|error| error.is_eof())
+    };
     line.starts_with("window.YTD.")
         || starts_object(inside)
         || inside == "{"
-        || (is_list && (matches!(inside, "" | "]") || lists_strings))
+        || (is_list && (matches!(inside, "" | "]") || lists_strings || lists_values()))
 }
 
 /// Python's quotation marks count too: such a line is refused, never scored.

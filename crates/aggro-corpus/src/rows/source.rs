@@ -118,7 +118,7 @@ impl Source {
                 let first = lines.next().transpose()?;
                 lines.put_back(first.into_iter());
                 Layout::Text {
-                    columns: Columns::of_plain_text(needs),
+                    columns: Columns::of_plain_text(needs, format.is_some()),
                     unconfirmed: format.is_none().then(|| options.clone()),
                 }
             }

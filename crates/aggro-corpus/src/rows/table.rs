@@ -154,9 +154,9 @@ impl Table {
             ));
         }
         let cell = |column| {
-            cells
-                .get(column)
-                .map_or(Cell::Missing, |cell: &String| Cell::Plain(cell.into()))
+            cells.get(column).map_or(Cell::Missing, |cell: &String| {
+                Cell::Plain(unguarded(cell).into())
+            })
         };
         let row = Row::new(line, None, columns, cell, notices)?;
         // Among other cells, this may be a row of totals or units.
@@ -165,4 +165,12 @@ impl Table {
         }
         Ok(row)
     }
+}
+
+/// A cell without the apostrophe that keeps a spreadsheet from running it, or from rounding it.
+fn unguarded(cell: &str) -> &str {
+    let is_long_number =
+        |rest: &str| rest.len() > 11 && rest.bytes().all(|byte| byte.is_ascii_digit());
+    let needs_guard = |rest: &&str| rest.starts_with(['=', '+', '-', '@']) || is_long_number(rest);
+    cell.strip_prefix('\'').filter(needs_guard).unwrap_or(cell)
 }

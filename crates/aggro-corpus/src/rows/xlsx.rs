@@ -8,8 +8,8 @@ use std::path::Path;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
-use super::columns::is_text_name;
 use super::header::SEARCHED_LINES;
+use super::names::is_text_name;
 use crate::error::{SHOWN, list, quote};
 use crate::input::{Input, ZIP_ARCHIVE, expansion_limit, expansion_problem};
 use crate::notices::Notices;

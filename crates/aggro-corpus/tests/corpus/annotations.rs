@@ -293,3 +293,47 @@ fn appended_tweets_keep_what_each_side_knows() {
     assert_error(bits.append(Tweets::new([("c", "spam")])), &["same labels"]);
     assert_eq!((tweets.len(), bits.len(), bits.labels().len()), (5, 2, 2));
 }
+
+#[test]
+fn appended_categories_match_however_they_are_spelt() {
+    let with = |name| Tweets::new([("a", "1")]).with_category(name, [1.0]);
+    let mut tweets = with("sexual-harassment");
+    tweets.append(with("Sexual_harassment")).unwrap();
+    assert_eq!(shown(&tweets), ["sexual-harassment:1 1"]);
+}
+
+#[test]
+fn an_author_in_two_files_is_one_group() {
+    use aggro_corpus::{Corpus, Feed, Feeds};
+
+    let feeds = |ids: [&str; 2]| Feeds::new(ids.map(|id| (Feed::new(id, ["hola"]), "bot")));
+    let groups = |first: Feeds| {
+        let mut corpus = Corpus::from(first);
+        corpus.append(feeds(["eva", "ana"]).into()).unwrap();
+        let groups = corpus.annotations().groups.iter();
+        Vec::from_iter(groups.map(|group| group.as_deref().unwrap_or("-"))).join(" ")
+    };
+    assert_eq!(groups(feeds(["ana", "bo"])), "ana - - ana");
+    assert_eq!(
+        groups(feeds(["ana", "bo"]).with_groups(["x", "y"])),
+        "x y - x"
+    );
+    assert_eq!(groups(feeds(["al", "bo"])), "");
+}
+
+#[test]
+fn a_missing_answer_among_yes_and_no_gets_a_notice() {
+    let notices = |labels: [&str; 3]| {
+        let table = format!(
+            "text,label\n{}",
+            labels.map(|label| format!("a,{label}\n")).concat()
+        );
+        Tweets::read(Folder::new().write("a.csv", table))
+            .unwrap()
+            .notices()
+            .concat()
+    };
+    assert!(notices(["1", "0", "?"]).contains("line 4: the label \"?\" is read as a class"));
+    assert!(notices(["NA", "agresivo", "no agresivo"]).contains("line 2"));
+    assert_eq!(notices(["NA", "EU", "SA"]), "");
+}

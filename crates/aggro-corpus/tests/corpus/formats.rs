@@ -41,6 +41,8 @@ fn a_pipe_gives_what_the_named_file_gives_or_an_error() {
         ("a.csv", "Informe\ntext,toxic\nhola,0\n", false),
         ("a.csv", "id,frase\n7,hola\n", false),
         ("a.csv", "text\n\"dos\nlíneas\"\n", false),
+        ("a.json", "[[7,\"hola\"],[8,null]]", false),
+        ("a.jsonl", "[7, \"hola\"]\n[8, \"ya\"]\n", false),
         ("a.xml", "<?xml version=\"1.0\"?>\n<author/>", false),
     ] {
         let named = messages(name, source).ok();
@@ -64,9 +66,47 @@ fn a_pipe_gives_what_the_named_file_gives_or_an_error() {
 }
 
 #[test]
+fn words_in_angle_brackets_are_not_taken_for_html() {
+    let (html, typed) = (
+        "<p class=\"a\">hola</p><p><b>ya</b></p> ",
+        "<p><a ti te mato></p>",
+    );
+    let lines = format!("{html}\n{typed}\n");
+    assert_eq!(
+        brief(&messages("input", &lines).unwrap()),
+        ["1|hola\nya".to_owned(), format!("2|{typed}")]
+    );
+    let (stated, _) =
+        read_messages(&ReadOptions::new().format(Format::Text), "input", &lines).unwrap();
+    assert_eq!(stated[0].text, html);
+}
+
+#[test]
+fn youtubes_takeout_gives_the_text_of_its_segments() {
+    let table = r#"Comment ID,Comment Create Timestamp,Comment Text
+a,,"{""text"":""@ana"",""mention"":{}},{""text"":"" hola""}"
+b,,"{""takeoutSegments"":[{""text"":""ya""}]}"
+c,,7"#;
+    assert_eq!(
+        brief(&messages("a.csv", table).unwrap()),
+        ["a|@ana hola", "b|ya", "c|7"]
+    );
+}
+
+#[test]
+fn only_an_apostrophe_that_guards_a_cell_is_removed() {
+    let table = "id,text\n'906000000000000001,'@ana hola\n'7,'hola'\n";
+    assert_eq!(
+        brief(&messages("a.csv", table).unwrap()),
+        ["906000000000000001|@ana hola", "'7|'hola'"]
+    );
+}
+
+#[test]
 fn text_that_only_resembles_something_else_is_text() {
     for first in [
         "[foto] mira",
+        "[5/3/24, 18:30] Ana: \"hola\"",
         "{sin palabras}",
         "¡Mensaje!",
         "oye, mensaje",
@@ -247,6 +287,14 @@ mod from_pandas {
             ["1|ana/11||||entero", "2|beto/22||||corto"]
         );
         assert_eq!(found[1].mentions[0].label(), "ana");
+    }
+
+    #[test]
+    fn a_dictionary_expands_no_further_than_other_compression() {
+        assert_error(
+            messages("input", fixture("repeated.parquet")),
+            &["300 times"],
+        );
     }
 
     #[test]

@@ -25,6 +25,7 @@ fn every_shape_gives_the_same_records_named_or_piped() {
         r#"{"id":{"3":7,"5":8},"text":{"3":"a ]}","5":"\"b"}}"#.to_owned(),
         r#"{"columns":["id","text"],"index":[0,1],"data":[[7,"a ]}"],[8,"\"b"]]}"#.to_owned(),
         format!(r#"{{"0":{a},"1":{b}}}"#),
+        format!(r#"{{"x":{a},"y":{b}}}"#),
         r#"{"id":[7,8],"text":["a ]}","\"b"]}"#.to_owned(),
     ] {
         for name in ["a.json", "input"] {
@@ -72,6 +73,30 @@ fn keys_that_only_later_records_have_are_read() {
         described(&messages("a.jsonl", source).unwrap()),
         ["1|ana/1||||a", "2|beto|2024-03-05T00:00:00Z|ana||b"]
     );
+}
+
+#[test]
+fn a_named_object_stands_for_its_account() {
+    let source = r#"{"text":"a","by":{"id":1,"name":"Ana López","username":"ana"}}
+{"text":"b","by":{"id":2,"username":null}}"#;
+    let (found, _) =
+        read_messages(&ReadOptions::new().author_column("by"), "a.jsonl", source).unwrap();
+    assert_eq!(described(&found), ["1|ana||||a", "2|2||||b"]);
+}
+
+#[test]
+fn records_inside_a_message_are_not_dropped_in_silence() {
+    let source = r#"{"text":"a","tags":[{"text":"x"}],"comments":[{"text":"b"},{"text":"c"}]}"#;
+    let (found, notices) = read_messages(&ReadOptions::new(), "a.json", source).unwrap();
+    assert_eq!(brief(&found), ["1|a"]);
+    assert!(
+        notices.ends_with("1, the first \"comments\" on line 1"),
+        "{notices}"
+    );
+    let options = ReadOptions::new().records_key("comments");
+    let (found, notices) = read_messages(&options, "a.json", source).unwrap();
+    assert_eq!(brief(&found), ["1|b", "2|c"]);
+    assert_eq!(notices, "");
 }
 
 #[test]

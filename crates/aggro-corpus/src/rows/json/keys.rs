@@ -6,12 +6,13 @@ use std::path::Path;
 use super::node::Node;
 use super::scope::Scope;
 use crate::notices::Notices;
-use crate::rows::columns::{Columns, is_account_name, is_annotation, is_named, is_text_name};
-use crate::rows::{Cell, MAX_COLUMNS, Needs};
+use crate::rows::names::{is_account_name, is_annotation, is_named, is_text_name};
+use crate::rows::{Cell, Columns, MAX_COLUMNS, Needs};
 use crate::{Error, Message, ReadOptions, Result};
 
-/// Where an object that stands for an author keeps the id and the name.
-const ACCOUNT_KEYS: [&str; 6] = ["id", "screen_name", "username", "handle", "name", "did"];
+/// Where an object that stands for an author says who that is, the best first.
+#[rustfmt::skip]
+const ACCOUNT_KEYS: [&str; 7] = ["screen_name", "username", "handle", "acct", "id", "did", "name"];
 
 pub(super) struct Keys {
     pub(super) columns: Columns,
@@ -95,13 +96,15 @@ impl Keys {
     pub(super) fn cell<'a>(&self, record: Scope<'_, 'a>, column: usize) -> Cell<'a> {
         let other_text = || self.other_texts.iter().find_map(|key| record.column(key));
         let is_text = self.columns.text == Some(column);
-        match record
-            .column(&self.columns.names[column])
-            .or_else(|| other_text().filter(|_| is_text))
-        {
-            Some(node) => node.text().map_or(Cell::Nested(node.json), Cell::Plain),
-            None => Cell::Missing,
+        let named = record.column(&self.columns.names[column]);
+        let Some(mut node) = named.or_else(|| is_text.then(other_text)?) else {
+            return Cell::Missing;
+        };
+        if [self.columns.author, self.columns.reply, self.columns.group].contains(&Some(column)) {
+            let filled = |key: &&str| node.member(key).filter(|inner| !inner.is_null());
+            node = ACCOUNT_KEYS.iter().find_map(filled).unwrap_or(node);
         }
+        node.text().map_or(Cell::Nested(node.json), Cell::Plain)
     }
 
     pub(super) fn unseen(&self) -> &[String] {

@@ -183,6 +183,10 @@ impl Json {
                     let problem = format!("{} is not a JSON object", quote(node.json));
                     Err(Error::line(&self.path, place.line_of(node), problem))
                 }
+                Found::Unread(node, key) => {
+                    let what = "lists inside a message that are not read, unless named as the list of records";
+                    return notices.tally(what, place.line_of(node), key);
+                }
                 Found::NotAMessage(node) => {
                     let what = "records left out, as they are not messages";
                     return notices.tally(what, place.line_of(node), "");

@@ -5,12 +5,14 @@ use super::node::{Member, Node};
 use super::platforms::{CONTAINERS, NOT_MESSAGES};
 use super::scope::Scope;
 use crate::ReadOptions;
-use crate::rows::columns::is_text_name;
+use crate::rows::names::is_text_name;
 
 pub(super) enum Found<'s, 'a> {
     Record(Scope<'s, 'a>, Option<&'static Layout>),
     NotAMessage(&'s Node<'a>),
     NotAnObject(&'s Node<'a>),
+    /// The key under which a record has further ones, which are not read.
+    Unread(&'s Node<'a>, &'s str),
 }
 
 pub(super) struct Finder<'f, 'a> {
@@ -51,6 +53,14 @@ impl<'a> Finder<'_, 'a> {
             .is_some_and(|key| key != "message" || !is_container())
         {
             (self.visit)(Found::Record(scope, None));
+            let holds_records = |(key, list): &&Member<'a>| {
+                list.is_list()
+                    && (key == "replies" || CONTAINERS.contains(&key.as_ref()))
+                    && list.values().any(Node::is_object)
+            };
+            if let Some((key, _)) = node.members().iter().find(holds_records) {
+                (self.visit)(Found::Unread(node, key));
+            }
         } else if self.search_table(node) {
         } else if is_container() {
             nested(CONTAINERS).for_each(|inner| self.search_inside(node, inner));
@@ -107,16 +117,22 @@ impl<'a> Finder<'_, 'a> {
                 let names = names.values().map(|name| name.text().unwrap_or_default());
                 self.visit_row(names.zip(row.values().cloned()).collect());
             }
-        } else if !members.is_empty()
-            && members
-                .iter()
-                .all(|(key, row)| is_number(key) && row.is_object())
-        {
+        } else if self.is_by_index(members) {
             table.values().for_each(|row| self.search(Scope::new(row)));
         } else {
             return false;
         }
         true
+    }
+
+    /// Whether these are rows under numbers, or several with a text under names that say nothing.
+    fn is_by_index(&self, members: &[Member<'a>]) -> bool {
+        let is_numbered = |(key, row): &Member<'a>| is_number(key) && row.is_object();
+        let is_named = |(key, row): &Member<'a>| {
+            !CONTAINERS.contains(&key.as_ref()) && self.text_key(row).is_some()
+        };
+        !members.is_empty() && members.iter().all(is_numbered)
+            || members.len() > 1 && members.iter().all(is_named)
     }
 
     fn visit_row(&mut self, cells: Vec<Member<'a>>) {
