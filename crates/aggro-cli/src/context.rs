@@ -3,10 +3,12 @@
 use std::io;
 use std::path::Path;
 
-use aggro_profile::corpus::{Messages, Records};
+use aggro_profile::corpus::Messages;
+use aggro_profile::store::write_atomically;
 use aggro_profile::{Device, Error, ReadOptions};
 
 use crate::failure::Failure;
+use crate::interrupt;
 use crate::reporter::Reporter;
 
 pub struct Context {
@@ -50,12 +52,12 @@ impl Context {
         Ok(messages.on_notice(move |notice| reporter.note_once(notice)))
     }
 
-    pub fn open_records(&self, reading: &ReadOptions, path: &Path) -> Result<Records, Failure> {
-        let messages = self.open_messages(reading, path)?;
-        Ok(match reading.author_column {
-            Some(_) => messages.into_feeds()?,
-            None => messages.into_records(),
-        })
+    /// Saves a page or a table whole or not at all, and says so.
+    pub fn save(&self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        let save = || write_atomically(path, |file| file.write_all(bytes));
+        interrupt::saving(path, save).map_err(Failure::unwritable(path))?;
+        self.reporter.finish(&format!("saved {}", path.display()));
+        Ok(())
     }
 }
 

@@ -46,6 +46,8 @@ pub fn for_notice(notice: &str) -> &'static str {
         " (--aggressive)"
     } else if notice.contains("times left out") {
         " (--time-format)"
+    } else if notice.contains("list of records") {
+        " (--records-key)"
     } else if notice.contains("read only the sheet") {
         " (--sheet names another)"
     } else {

@@ -14,6 +14,10 @@ fn is_unprintable(character: char) -> bool {
 
 /// The text on one line, with what a terminal would obey written as an escape.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    escaped(text, is_unprintable)
+}
+
+pub fn escaped(text: &str, is_unprintable: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return text.into();
     }

@@ -1,22 +1,21 @@
-//! Reports for a person: an evaluation as tables, and any page as a file.
+//! An evaluation as tables for a person.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use aggro_profile::metrics::{ClassScores, Interval};
-use aggro_profile::store::write_atomically;
 use aggro_profile::{Evaluation, FoldScores};
 
 use crate::context::Context;
-use crate::failure::Failure;
-use crate::interrupt;
 use crate::output::{cells, write_table};
 
-pub fn save_page(path: &Path, page: &str, context: &Context) -> Result<(), Failure> {
-    let save = || write_atomically(path, |file| file.write_all(page.as_bytes()));
-    interrupt::saving(path, save).map_err(Failure::unwritable(path))?;
-    (context.reporter).finish(&format!("saved {}", path.display()));
-    Ok(())
+pub fn note_corrected(model: &str, figures: &Evaluation, context: &Context) {
+    if figures.corrected > 0 {
+        context.reporter.note(&format!(
+            "the {model} remembers the labels of {} of these rows, so its figures are too high; \
+             score it on rows that it did not learn from",
+            figures.corrected
+        ));
+    }
 }
 
 pub fn write_evaluation(out: &mut impl Write, figures: &Evaluation) -> io::Result<()> {

@@ -15,7 +15,7 @@ use crate::values::{named_share, share};
 
 #[derive(Debug, Args)]
 pub struct LabelledData {
-    /// CSV, TSV or JSON Lines; a text file with --labels; or a PAN folder. Several are joined
+    /// A table, JSON or Parquet; a text file with --labels; or a PAN folder. Several are joined
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// A label for each line of a text file, or a PAN folder's truth file; repeat it for each of the first inputs [default: truth.txt]

@@ -9,8 +9,8 @@ use clap::Args;
 
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::output::{cells, write_json, write_table};
-use crate::report::{save_page, write_evaluation};
+use crate::output::{cells, shortened, write_json, write_table};
+use crate::report::{note_corrected, write_evaluation};
 use crate::sources::{ChosenModel, LabelledData, load_model};
 
 /// How many of the rows where two models part are printed for a person, and how much of each.
@@ -68,6 +68,8 @@ impl Eval {
             let comparison = model
                 .compare(&baseline, &corpus, &aggressive)
                 .map_err(blame)?;
+            note_corrected("model", &comparison.evaluation, context);
+            note_corrected("baseline", &comparison.baseline, context);
             let write = if self.json {
                 write_json
             } else {
@@ -86,10 +88,11 @@ impl Eval {
                     _ => model.report_aggression(&corpus, aggressive),
                 };
                 let report = report.map_err(blame)?;
-                save_page(path, &report.to_html(), context)?;
+                context.save(path, report.to_html().as_bytes())?;
                 report.evaluation
             }
         };
+        note_corrected("model", &figures, context);
         let write = if self.json {
             write_json
         } else {
@@ -133,7 +136,7 @@ fn write_comparison(out: &mut impl Write, comparison: &Comparison) -> io::Result
     rows.extend(parted.iter().take(SHOWN_ROWS).map(|row| {
         let [ours, theirs] = [&row.answer, &row.baseline_answer]
             .map(|answer| answer.as_deref().unwrap_or("(abstained)"));
-        let text: String = row.text.chars().take(SHOWN_CHARACTERS).collect();
+        let text = shortened(&row.text, SHOWN_CHARACTERS);
         cells([&row.id, &row.label, ours, theirs, &text])
     }));
     writeln!(out)?;

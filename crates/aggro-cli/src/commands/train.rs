@@ -13,7 +13,7 @@ use crate::failure::Failure;
 use crate::interrupt;
 use crate::output::write_json;
 use crate::recipes::{Job, Kind, RecipeOptions};
-use crate::report::{write_evaluation, write_folds};
+use crate::report::{note_corrected, write_evaluation, write_folds};
 use crate::sources::LabelledData;
 use crate::values::within;
 
@@ -245,6 +245,7 @@ impl Job for Ready<'_, Cv> {
         if are_tweets && outcome.pooled.aggressive.is_none() && recipe.is_silent_on_aggression() {
             self.note_no_aggression();
         }
+        note_corrected("starting model", &outcome.pooled, self.context);
         self.context.reporter.clear();
         let out = &mut io::stdout().lock();
         if *json {

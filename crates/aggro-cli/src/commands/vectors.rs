@@ -90,20 +90,16 @@ impl Train {
         Inputs::of(&self.data).check_output(&self.out)?;
         let progress = context.reporter.progress();
         let mut trainer = self.settings().trainer()?;
-        let mut tweets = 0;
+        let (mut tweets, mut reading) = (0, context.reading.clone());
+        // Authors do not matter here, so a file may lack them.
+        reading.author_column = None;
         for path in &self.data {
-            // Authors do not matter here, and grouping by them would hold a table in memory.
-            let mut reading = context.reading.clone();
-            reading.author_column = None;
-            for record in context.open_records(&reading, path)? {
-                for tweet in record?.document().tweets() {
-                    trainer.add(Document::Tweet(tweet))?;
-                    tweets += 1;
-                    if tweets % TWEETS_A_STEP == 0 {
-                        progress
-                            .step("reading tweets", tweets, 0, "")
-                            .map_err(embeddings::Error::from)?;
-                    }
+            for message in context.open_messages(&reading, path)? {
+                trainer.add(Document::Tweet(&message?.text))?;
+                tweets += 1;
+                if tweets % TWEETS_A_STEP == 0 {
+                    let step = progress.step("reading tweets", tweets, 0, "");
+                    step.map_err(embeddings::Error::from)?;
                 }
             }
         }

@@ -32,6 +32,10 @@ fn best_adapts_reports_its_gain_and_is_compared() {
         .prints(&["baseline", "95%: +0.", "they part on", "zorblax", "--json"]);
     let figures = folder.run(&format!("{line} --json")).json();
     assert!(figures["difference"]["interval"]["low"].as_f64().unwrap() > 0.5);
+    assert!(figures["corrected"].as_u64().unwrap() > 0);
+    folder
+        .run("eval jargon.tsv --model m.aggro")
+        .says(&["the model remembers the labels"]);
     assert_eq!(figures["disagreements"][0]["answer"], "aggressive");
     folder
         .run(&format!("{line} m.aggro"))
@@ -97,10 +101,41 @@ fn a_picked_table_is_read_back_once_it_is_filled_in() {
         .exits(2, "pick tweets.tsv --rows 3 --out tweets.tsv")
         .says(&["replace an input"]);
 
+    let filled = folder.read("picked.csv");
+    folder
+        .exits(2, "pick tweets.tsv --rows 3 --out picked.csv")
+        .says(&["replace labels"]);
+    assert_eq!(folder.read("picked.csv"), filled);
+    folder
+        .exits(2, "pick tweets.tsv --rows 3 --out picked.xlsx")
+        .says(&["is CSV"]);
+
     folder.write("formula.txt", "=1+1 idiota\n");
     folder
         .run("pick formula.txt --rows 5")
         .prints(&[",'=1+1 idiota,"]);
+}
+
+#[test]
+fn a_picked_text_keeps_its_correction_whatever_it_holds() {
+    let folder = Folder::new();
+    folder.write(
+        "in.txt",
+        "@ana saluda a \u{2066}@luis\u{2069}\nbuenos\tdías; =)\n",
+    );
+    let line = "pick in.txt --rows 2 --out picked.csv";
+    folder.run(line);
+    folder.run(line);
+    let table = String::from_utf8(folder.read("picked.csv")).unwrap();
+    folder.write("picked.csv", table.replace(",\r\n", ",1\r\n"));
+    folder.run("train best picked.csv --out m.aggro");
+    let answers = folder.run("predict in.txt --model m.aggro").json_lines();
+    assert!(
+        answers
+            .iter()
+            .map(|answer| &answer["corrected"])
+            .eq([true, true])
+    );
 }
 
 #[test]

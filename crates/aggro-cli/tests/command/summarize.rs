@@ -76,6 +76,15 @@ fn a_bad_row_gives_no_partial_summary() {
 }
 
 #[test]
+fn authors_whose_ids_were_rounded_are_refused() {
+    let folder = Folder::new();
+    folder.write("in.csv", "author_id,text\n9.06E+17,idiota\n9.07E+17,hola\n");
+    folder
+        .exits(1, "summarize in.csv")
+        .says(&["line 2", "rounded"]);
+}
+
+#[test]
 fn data_with_no_authors_gets_a_note() {
     let outcome = Folder::new().run("summarize tweets.tsv");
     outcome.prints(&["(no author)"]);
@@ -107,7 +116,7 @@ fn a_profiler_answers_as_it_does_in_predict() {
         .run("summarize pan --profiler m.aggro --report page.html")
         .prints(&["(too little text)"]);
     let page = String::from_utf8(folder.read("page.html")).unwrap();
-    assert!(page.contains("<small>(too little text)</small>"));
+    assert!(page.contains("<small><bdi>(too little text)</bdi></small>"));
 
     folder
         .exits(2, "summarize pan --model m.aggro")

@@ -9,7 +9,7 @@
 //! let messages = ReadOptions::new().messages_from(rows.as_bytes(), "rows.csv")?;
 //!
 //! let mut summarizer = Summarizer::new(Detector::spanish())?;
-//! summarizer.read(messages)?;
+//! summarizer.read(messages.require_authors()?)?;
 //! let summary = summarizer.finish();
 //! assert_eq!((summary.targets[0].name.as_str(), summary.targets[0].authors), ("luis", 2));
 //! assert!(summary.to_html().starts_with("<!doctype html>"));

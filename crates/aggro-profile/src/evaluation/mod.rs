@@ -38,6 +38,10 @@ pub struct Evaluation {
     pub examples: usize,
     /// On how many of them a profiler abstained.
     pub abstained: usize,
+    /// How many it answered from its [corrections](Prediction::is_corrected). It learned from
+    /// those, so with any the figures are too high.
+    #[serde(default)]
+    pub corrected: usize,
     /// The area under the ROC curve: each label against the rest, averaged. None with one label.
     pub auc: Option<f64>,
     /// The expected calibration error, over ten bins of confidence.
@@ -159,6 +163,7 @@ impl Evaluation {
                 .iter()
                 .filter(|each| each.abstention.is_some())
                 .count(),
+            corrected: predictions.iter().filter(|each| each.is_corrected).count(),
             auc: mean_auc(labels.len(), truth, &probabilities),
             calibration_error: calibration_error(&probabilities, truth, CALIBRATION_BINS)?,
             confusion: (confusion.rows().take(labels.len()))

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use aggro_profile::{Model, Record};
 
 use super::line::{Line, ORIGIN_KEYS};
-use crate::output::{effect_of, printable};
+use crate::output::{effect_of, escaped};
 
 /// Without it Excel reads UTF-8 as the system's encoding.
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -72,18 +72,20 @@ pub fn write_cells(
 /// Users' text, with an apostrophe wherever a formula could start or digits would be lost.
 pub fn cell(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
-    let text = Vec::from_iter(text.split('\n').map(printable)).join("\n");
+    // White space and the marks of direction stay, so that a text that is read back is the same.
+    let text =
+        escaped(&text, |each| each.is_control() && !each.is_whitespace()).replace('\r', "\n");
     let is_number = text.trim().parse::<f64>().is_ok_and(f64::is_finite);
     let needs_apostrophe = if is_number { is_lossy } else { is_formula };
     let mut safe = String::with_capacity(text.len() + 2);
     // Where the list separator is a semicolon, Excel ignores our quotes and starts cells there.
-    for part in text.split_inclusive([';', '\n']) {
+    for part in text.split_inclusive([';', '\t', '\n']) {
         if needs_apostrophe(part.trim_matches(|each: char| each.is_whitespace() || each == '"')) {
             safe.push('\'');
         }
         safe.push_str(part);
     }
-    match safe.contains([',', ';', '"', '\n']) {
+    match safe.contains([',', ';', '"', '\t', '\n']) {
         true => format!("\"{}\"", safe.replace('"', "\"\"")),
         false => safe,
     }
@@ -113,7 +115,8 @@ mod tests {
             (" @ana", "' @ana"),
             ("-2+3", "'-2+3"),
             ("＝1", "'＝1"),
-            ("\t=1\r", r"\t=1\r"),
+            ("\t=1\r", "\"\t'=1\n\""),
+            ("\u{2066}a\u{2069}\u{1b}", "\u{2066}a\u{2069}\\u{1b}"),
             ("a;=1\n\"+1", "\"a;'=1\n'\"\"+1\""),
             ("-12.5", "-12.5"),
             ("0.25", "0.25"),

@@ -15,7 +15,6 @@ use crate::context::{Context, name_of};
 use crate::failure::Failure;
 use crate::inputs::Inputs;
 use crate::output::write_json;
-use crate::report::save_page;
 use crate::sources::ChosenModel;
 
 /// So few take too little time to show progress for.
@@ -62,7 +61,7 @@ impl Summarize {
             );
         }
         if let Some(path) = &self.report {
-            save_page(path, &summary.to_html(), context)?;
+            context.save(path, summary.to_html().as_bytes())?;
         }
         let mut out = BufWriter::new(io::stdout().lock());
         match self.json {
@@ -94,7 +93,11 @@ impl Summarize {
         }
         let (progress, mut done) = (context.reporter.progress(), 0);
         for path in &self.data {
-            for batch in Batches::read(context.open_messages(&context.reading, path)?, bytes_of) {
+            let mut messages = context.open_messages(&context.reading, path)?;
+            if messages.has_authors() {
+                messages = messages.require_authors()?;
+            }
+            for batch in Batches::read(messages, bytes_of) {
                 let batch = batch?;
                 summarizer.add(&batch).map_err(|cause| Failure::Data {
                     path: name_of(path).to_owned(),
