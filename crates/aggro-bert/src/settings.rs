@@ -83,7 +83,7 @@ pub struct BertSettings {
     pub dropout: f32,
     /// At 0 all examples weigh the same, and at 1 all classes do.
     pub class_balance: f32,
-    /// The share of single tweets that is withheld when the caller wants held-out scores.
+    /// The share of the examples that is withheld when the caller wants held-out scores.
     pub held_out_share: f64,
 }
 

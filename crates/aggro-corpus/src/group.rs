@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::error::{SHOWN, list, quote};
 use crate::labels::fold;
 use crate::rows::{Brief, Row};
-use crate::{Error, Feed, Result};
+use crate::{Error, Feed, Result, Time};
 
 /// Each author's feed, with a row for its label, group and weight, in the order of their first rows.
 pub(crate) fn group_by_author(
@@ -20,7 +20,9 @@ pub(crate) fn group_by_author(
     let mut by_label: HashMap<String, (usize, bool)> = HashMap::new();
     for row in rows {
         let mut row = row?;
-        let Brief { author, text, .. } = mem::take(&mut row.message);
+        let Brief {
+            author, text, time, ..
+        } = mem::take(&mut row.message);
         let author = author.unwrap_or_default();
         // An account may change its name, two may share one, and a row may lack the id.
         let place = match author.id.as_ref().and_then(|id| by_id.get(id)) {
@@ -52,6 +54,7 @@ pub(crate) fn group_by_author(
             return Err(Error::line(path, row.line, problem));
         }
         feed.tweets.push(text);
+        feed.times.extend(time.map(Time::unix_seconds));
     }
     Ok(feeds)
 }

@@ -12,6 +12,9 @@ pub struct Feed {
     pub language: Option<String>,
     /// The tweets, in the source's order.
     pub tweets: Vec<String>,
+    /// When they were posted, in Unix seconds, for those of them where that is known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub times: Vec<i64>,
 }
 
 impl Feed {
@@ -21,12 +24,23 @@ impl Feed {
             id: id.into(),
             language: None,
             tweets: tweets.into_iter().map(Into::into).collect(),
+            times: Vec::new(),
         }
+    }
+
+    /// Sets its [`times`](Self::times).
+    #[must_use]
+    pub fn with_times(mut self, unix_seconds: impl IntoIterator<Item = i64>) -> Self {
+        self.times = unix_seconds.into_iter().collect();
+        self
     }
 
     /// The feed as a model reads it.
     pub fn document(&self) -> Document<'_> {
-        Document::Feed(&self.tweets)
+        match self.times[..] {
+            [] => Document::Feed(&self.tweets),
+            _ => Document::TimedFeed(&self.tweets, &self.times),
+        }
     }
 
     /// Whether any tweet holds more than punctuation. If none does, there is nothing to judge.

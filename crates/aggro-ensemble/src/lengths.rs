@@ -13,7 +13,11 @@ const STEP: usize = 3;
 pub(crate) fn written(document: Document<'_>) -> Cow<'_, [String]> {
     let has_text = |tweet: &str| !tweet.trim().is_empty();
     match document {
-        Document::Feed(tweets) if document.tweets().all(has_text) => tweets.into(),
+        Document::Feed(tweets) | Document::TimedFeed(tweets, _)
+            if document.tweets().all(has_text) =>
+        {
+            tweets.into()
+        }
         _ => (document.tweets().filter(|tweet| has_text(tweet)))
             .map(str::to_owned)
             .collect(),

@@ -74,6 +74,6 @@ impl<'a> Examples<'a> {
 
     /// Whether they are authors' feeds, and not single tweets.
     pub fn are_feeds(&self) -> bool {
-        matches!(self.documents.first(), Some(Document::Feed(_)))
+        self.documents.first().is_some_and(|first| first.is_feed())
     }
 }

@@ -7,9 +7,24 @@ pub enum Document<'a> {
     Tweet(&'a str),
     /// An author's texts, in order.
     Feed(&'a [String]),
+    /// The same, with the times at which the author posted, in Unix seconds.
+    TimedFeed(&'a [String], &'a [i64]),
 }
 
 impl<'a> Document<'a> {
+    /// Whether it is an author's feed, with times or without.
+    pub fn is_feed(self) -> bool {
+        !matches!(self, Self::Tweet(_))
+    }
+
+    /// The posting times that are known, in Unix seconds.
+    pub fn times(self) -> &'a [i64] {
+        match self {
+            Self::TimedFeed(_, times) => times,
+            _ => &[],
+        }
+    }
+
     /// The length of all its texts, in bytes.
     pub fn bytes(self) -> usize {
         self.tweets().map(str::len).sum()
@@ -19,11 +34,11 @@ impl<'a> Document<'a> {
     pub fn tweets(self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
         let count = match self {
             Self::Tweet(_) => 1,
-            Self::Feed(tweets) => tweets.len(),
+            Self::Feed(tweets) | Self::TimedFeed(tweets, _) => tweets.len(),
         };
         (0..count).map(move |index| match self {
             Self::Tweet(text) => text,
-            Self::Feed(tweets) => tweets[index].as_str(),
+            Self::Feed(tweets) | Self::TimedFeed(tweets, _) => tweets[index].as_str(),
         })
     }
 }

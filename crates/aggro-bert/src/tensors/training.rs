@@ -44,7 +44,6 @@ pub(crate) fn fit(
     )?;
 
     let holds_out = context.wants_held_out
-        && !examples.are_feeds()
         && targets
             .class_sizes()
             .iter()

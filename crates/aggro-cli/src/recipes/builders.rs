@@ -108,6 +108,8 @@ impl RecipeOptions {
             settings.epochs = self.epochs.unwrap_or(settings.epochs);
             settings.frozen_layers = self.frozen_layers.unwrap_or(settings.frozen_layers);
             settings.adapter_rank = self.adapter_rank;
+            settings.chunk_tokens = self.chunk_tokens.unwrap_or(settings.chunk_tokens);
+            settings.batch_size = self.batch_size.unwrap_or(settings.batch_size);
         });
         Ok(match &self.from {
             Some(path) => config.start_from(Model::load(path)?),

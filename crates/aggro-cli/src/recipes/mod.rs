@@ -111,6 +111,12 @@ pub struct RecipeOptions {
     /// Train low-rank adapters of this rank, and leave the encoder's own weights (bert)
     #[arg(long, value_name = "N", value_parser = within(1..=MAX_RANK))]
     adapter_rank: Option<usize>,
+    /// The tokens in each of a feed's five chunks (bert) [default: 500]
+    #[arg(long, value_name = "N")]
+    chunk_tokens: Option<usize>,
+    /// Examples in one step (bert) [default: 32]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<usize>,
     /// Read tweets in lower case, without links or names (bert)
     #[arg(long)]
     fold_text: bool,
@@ -195,6 +201,8 @@ impl RecipeOptions {
             ("--from-scratch", self.from_scratch, &[Best]),
             ("--fine-tune", self.fine_tune, &[Best]),
             ("--adapter-rank", self.adapter_rank.is_some(), &[Bert]),
+            ("--chunk-tokens", self.chunk_tokens.is_some(), &[Bert]),
+            ("--batch-size", self.batch_size.is_some(), &[Bert]),
             ("--characters", self.characters, &[Bigru]),
             ("--subwords", self.subwords, &[Bigru]),
             ("--exact", self.exact, &[Bert]),

@@ -47,6 +47,8 @@ pub(crate) struct Columns {
     /// The columns with usual names, which serve where none is named.
     pub(super) details: Details,
     pub(super) reads_details: bool,
+    /// Feeds need them, even with no other detail.
+    pub(super) reads_times: bool,
     has_platform_authors: bool,
     /// The columns that each hold one category.
     pub(crate) shares: Vec<usize>,
@@ -76,6 +78,7 @@ impl Columns {
         let mut columns = Self {
             is_text_named: options.text_column.is_some(),
             reads_details: needs.details || (needs.author && has_platform_authors),
+            reads_times: needs.details || needs.author,
             has_platform_authors,
             markup: (names
                 .iter()
@@ -93,9 +96,11 @@ impl Columns {
             columns.author = header.named(AUTHOR.name, &options.author_column)?;
         }
         columns.id = header.named("id", &options.id_column)?;
-        if needs.details {
+        if columns.reads_times {
             columns.time = header.named("time", &options.time_column)?;
             columns.time_format = options.time_format.clone();
+        }
+        if needs.details {
             columns.reply = header.named("author answered", &options.reply_column)?;
             columns.repost = header.named("mark of a repost", &options.repost_column)?;
         }

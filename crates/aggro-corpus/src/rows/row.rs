@@ -45,18 +45,28 @@ pub(crate) struct Brief {
     pub(crate) id: String,
     pub(crate) text: String,
     pub(crate) author: Option<Box<Account>>,
+    pub(crate) time: Option<Time>,
 }
 
 impl Row {
     pub(crate) fn brief(self) -> Row<Brief> {
         let Message {
-            id, text, author, ..
+            id,
+            text,
+            author,
+            time,
+            ..
         } = self.message;
         let author = author.map(Box::new);
         Row {
             line: self.line,
             place: self.place,
-            message: Brief { id, text, author },
+            message: Brief {
+                id,
+                text,
+                author,
+                time,
+            },
             may_lack_author: self.may_lack_author,
             label: self.label,
             shares: self.shares,
@@ -89,7 +99,10 @@ impl Row {
             message.author = cells.account(column)?;
         }
         if columns.reads_details {
-            cells.add_details(&mut message, |time| {
+            cells.add_details(&mut message)?;
+        }
+        if columns.reads_times {
+            cells.add_time(&mut message, |time| {
                 notices.tally(
                     "times left out, as their format is unknown or ambiguous",
                     line,
@@ -203,18 +216,12 @@ impl<'a, F: Fn(usize) -> Cell<'a>> Cells<'_, F> {
         )
     }
 
-    fn add_details(
+    fn add_time(
         &self,
         message: &mut Message,
         unreadable_time: impl FnOnce(&str),
     ) -> Result<(), String> {
         let columns = self.columns;
-        let id = |detail| whole_number(tidy(&self.usual(detail)));
-        let account = |ids, names| Account::new(id(ids), tidy(&self.usual(names)));
-        if columns.author.is_none() && message.author.is_none() {
-            message.author = account(Detail::AuthorId, Detail::AuthorName);
-        }
-
         if columns.time.is_some() || message.time.is_none() {
             let time = self
                 .named(columns.time)?
@@ -229,6 +236,16 @@ impl<'a, F: Fn(usize) -> Cell<'a>> Cells<'_, F> {
                     Err(_) => unreadable_time(&time),
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn add_details(&self, message: &mut Message) -> Result<(), String> {
+        let columns = self.columns;
+        let id = |detail| whole_number(tidy(&self.usual(detail)));
+        let account = |ids, names| Account::new(id(ids), tidy(&self.usual(names)));
+        if columns.author.is_none() && message.author.is_none() {
+            message.author = account(Detail::AuthorId, Detail::AuthorName);
         }
 
         if let Some(flag) = self.named(columns.repost)? {

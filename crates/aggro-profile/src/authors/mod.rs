@@ -141,6 +141,10 @@ impl Summarizer {
             tally.add_verdict(message, verdict);
             if self.profiler.is_some() && message.author.is_some() {
                 tally.sample(self.counted, &message.text);
+                message
+                    .time
+                    .into_iter()
+                    .for_each(|time| tally.add_time(time));
             }
             self.follow(message, author, verdict.is_aggressive());
         }

@@ -1,8 +1,9 @@
 //! What is kept of one author's messages. Every part is bounded.
 
+use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use aggro_corpus::{Feed, Message};
+use aggro_corpus::{Feed, Message, Time};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::accounts::Alias;
@@ -27,6 +28,8 @@ pub(super) struct Tally {
     pub unlisted_attacks: u64,
     /// The messages that drew the lowest random keys, with their places in the stream.
     sample: BinaryHeap<(u64, u64, String)>,
+    /// The latest posting times. Those of the sample would have gaps that the author never left.
+    times: BinaryHeap<Reverse<Time>>,
 }
 
 impl Tally {
@@ -54,6 +57,13 @@ impl Tally {
         let is_full = self.sample.len() >= SAMPLED_MESSAGES;
         if !is_full || self.sample.peek().is_some_and(|highest| key < highest.0) {
             self.add_sampled((key, place, excerpt(text)));
+        }
+    }
+
+    pub fn add_time(&mut self, time: Time) {
+        self.times.push(Reverse(time));
+        if self.times.len() > SAMPLED_MESSAGES {
+            self.times.pop();
         }
     }
 
@@ -87,13 +97,16 @@ impl Tally {
         }
         (other.worst.into_iter()).for_each(|example| self.add_example(example));
         (other.sample.into_iter()).for_each(|sampled| self.add_sampled(sampled));
+        (other.times.into_iter()).for_each(|time| self.add_time(time.0));
     }
 
     /// The sample, in the order of the stream.
     pub fn take_feed(&mut self) -> Feed {
         let mut sample = std::mem::take(&mut self.sample).into_vec();
         sample.sort_unstable_by_key(|&(_, place, _)| place);
+        let times = std::mem::take(&mut self.times).into_sorted_vec();
         Feed::new("", sample.into_iter().map(|(.., text)| text))
+            .with_times(times.iter().rev().map(|time| time.0.unix_seconds()))
     }
 
     fn add_flagged(&mut self, category: usize, count: u64) {

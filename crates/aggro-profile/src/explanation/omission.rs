@@ -98,7 +98,7 @@ pub(crate) fn explain(document: Document<'_>, limit: usize, score: Scorer<'_>) -
                 )
             },
         ),
-        Document::Feed(tweets) => {
+        Document::Feed(tweets) | Document::TimedFeed(tweets, _) => {
             let parts: Vec<_> = runs(tweets).collect();
             let without =
                 |part: &Range<usize>| [&tweets[..part.start], &tweets[part.end..]].concat();

@@ -72,6 +72,10 @@ impl BertConfig {
 }
 
 impl Fit for Bert {
+    fn leaves_feeds_uncalibrated(&self) -> bool {
+        true
+    }
+
     fn fit(&self, job: &Job<'_>) -> Result<Trained> {
         let start = job.start::<FineTuned>()?;
         let folds_text = start.map_or(self.folds_text, |start| start.folds_text);
@@ -215,7 +219,7 @@ fn with_folded<T>(
         .zip(&texts)
         .map(|(document, tweets)| match document {
             Document::Tweet(_) => Document::Tweet(&tweets[0]),
-            Document::Feed(_) => Document::Feed(tweets),
+            _ => Document::Feed(tweets),
         });
     read(&folded.collect::<Vec<_>>())
 }

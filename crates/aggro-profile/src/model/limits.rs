@@ -18,7 +18,7 @@ pub(crate) fn check_lengths(
     for (place, document) in documents.iter().enumerate() {
         let (what, limit) = match document {
             Document::Tweet(_) => ("tweet", MAX_TWEET_BYTES),
-            Document::Feed(_) => ("feed", MAX_FEED_BYTES),
+            _ => ("feed", MAX_FEED_BYTES),
         };
         if document.bytes() > limit {
             return Err(Error::TooLong {

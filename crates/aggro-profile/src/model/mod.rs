@@ -220,8 +220,7 @@ impl Model {
     }
 
     pub(crate) fn check_readable(&self, documents: &[Document<'_>]) -> Result<()> {
-        let is_feed = |document: &Document<'_>| matches!(document, Document::Feed(_));
-        if self.role == Role::Detector && documents.iter().any(is_feed) {
+        if self.role == Role::Detector && documents.iter().any(|each| each.is_feed()) {
             return Err(Error::Mismatch(
                 "this model judges single tweets, but the data holds authors' feeds; give it \
                  tweets with no author column, or use a model that was trained on feeds",
