@@ -5,6 +5,8 @@
 
 use crate::retweets::is_retweet;
 use aggro_text::{Kind, Tokenizer, Tokens};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// Which tweets an export holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,8 @@ pub struct Export {
     pub links: Treatment,
     /// Whether it puts all in lower case.
     pub lowers_case: bool,
+    /// Whether it loses the order of the tweets.
+    pub shuffles: bool,
 }
 
 impl Export {
@@ -52,6 +56,7 @@ impl Export {
         mentions: Treatment::Kept,
         links: Treatment::Kept,
         lowers_case: false,
+        shuffles: false,
     };
 
     /// The words of every tweet, which all exports agree on.
@@ -69,10 +74,11 @@ impl Export {
             mentions: [Removed, Kept, Masked, Removed, Kept][number % 5],
             links: [Kept, Removed, Kept, Masked][number % 4],
             lowers_case: number % 9 == 8,
+            shuffles: number % 11 % 3 == 1,
         }
     }
 
-    /// The tweets that it would give, in order. Those that it leaves blank are dropped.
+    /// The tweets that it would give. Those that it leaves blank are dropped.
     pub fn apply<'a>(self, tweets: impl IntoIterator<Item = &'a String>) -> Vec<String> {
         let tokens = &mut Tokens::default();
         let rewritten = tweets.into_iter().filter_map(|tweet| {
@@ -80,7 +86,12 @@ impl Export {
             self.holds(tweet, tokens)
                 .then(|| self.rewrite(tweet, tokens))
         });
-        rewritten.filter(|tweet| !tweet.is_empty()).collect()
+        let mut tweets: Vec<_> = rewritten.filter(|tweet| !tweet.is_empty()).collect();
+        if self.shuffles {
+            let mut places = 0u64..;
+            tweets.sort_by_cached_key(|tweet| FxBuildHasher.hash_one((places.next(), tweet)));
+        }
+        tweets
     }
 
     fn holds(self, tweet: &str, tokens: &Tokens) -> bool {
@@ -138,6 +149,7 @@ mod tests {
                 mentions,
                 links,
                 lowers_case,
+                shuffles: false,
             };
             assert_eq!(export.apply(&feed), expected);
         }

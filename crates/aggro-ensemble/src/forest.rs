@@ -4,7 +4,6 @@
 //! is read, and walked to see which statistic moved the answer.
 
 use crate::Error;
-use crate::statistics::{COUNT, Statistics, of_the_author};
 use aggro_store::{Reader, Stored, Writer};
 use serde::Deserialize;
 use smartcore::ensemble::extra_trees_regressor::{
@@ -41,7 +40,9 @@ struct Node {
 
 /// How one forest grows.
 #[derive(Clone, Copy)]
-pub(crate) struct Growth {
+pub(crate) struct Growth<'a> {
+    /// The places of the statistics that it may test.
+    pub columns: &'a [usize],
     pub trees: usize,
     pub least_leaf: usize,
     pub seed: u64,
@@ -78,17 +79,17 @@ type Regressor = ExtraTreesRegressor<f32, f32, DenseMatrix<f32>, Vec<f32>>;
 
 impl Forest {
     /// Doubles the smallest leaf until a trial tree has at most [`MOST_NODES`].
-    pub fn fit(rows: &[(&Statistics, bool)], mut growth: Growth) -> Result<Self, Error> {
-        let fit = |growth| Self::copy(&grow(rows, growth)?).map_err(Error::learner);
+    pub fn fit(rows: &[(&[f32], bool)], mut growth: Growth<'_>) -> Result<Self, Error> {
+        let columns = growth.columns;
+        let fit = |growth| Self::copy(&grow(rows, growth)?, columns).map_err(Error::learner);
         while fit(Growth { trees: 1, ..growth })?.nodes.len() > MOST_NODES {
             growth.least_leaf *= 2;
         }
         fit(growth)
     }
 
-    fn copy(regressor: &Regressor) -> serde_json::Result<Self> {
+    fn copy(regressor: &Regressor, columns: &[usize]) -> serde_json::Result<Self> {
         let grown: Grown = serde_json::from_slice(&serde_json::to_vec(regressor)?)?;
-        let columns = of_the_author();
         let node = |node: GrownNode| Node {
             share: node.output.clamp(0.0, 1.0),
             statistic: columns[node.split_feature as usize] as u32,
@@ -121,14 +122,14 @@ impl Forest {
     }
 
     /// The log-odds of yes; 0 if there are no trees.
-    pub fn log_odds(&self, statistics: &Statistics) -> f32 {
+    pub fn log_odds(&self, statistics: &[f32]) -> f32 {
         log_odds(self.share(statistics, |_, _| {}))
     }
 
     /// What each statistic adds to the log-odds: the changes of share at the forks that test it,
     /// scaled to sum to the change of log-odds from the roots to the leaves.
-    pub fn contributions(&self, statistics: &Statistics) -> Statistics {
-        let mut changes = [0.0; COUNT];
+    pub fn contributions(&self, statistics: &[f32]) -> Vec<f32> {
+        let mut changes = vec![0.0; statistics.len()];
         let end = self.share(statistics, |statistic, change| changes[statistic] += change);
         let trees = self.roots.len().max(1) as f32;
         let moved = changes.iter().sum::<f32>() / trees;
@@ -137,12 +138,15 @@ impl Forest {
         } else {
             1.0 / (end + SMOOTHING) + 1.0 / (1.0 - end + SMOOTHING)
         };
-        changes.map(|change| change * slope / trees)
+        changes
+            .iter()
+            .map(|change| change * slope / trees)
+            .collect()
     }
 
     /// The mean share of yes in the leaves reached. `fork` hears of each statistic that is tested
     /// on the way, and of the change in share.
-    fn share(&self, statistics: &Statistics, mut fork: impl FnMut(usize, f32)) -> f32 {
+    fn share(&self, statistics: &[f32], mut fork: impl FnMut(usize, f32)) -> f32 {
         let leaves = self.roots.iter().map(|&root| {
             let mut node = self.nodes[root as usize];
             while node.child != 0 {
@@ -157,6 +161,11 @@ impl Forest {
         (0.5 + leaves.sum::<f32>() / self.roots.len().max(1) as f32).clamp(0.0, 1.0)
     }
 
+    /// Whether it tests none but the first `count` statistics. Check one from a file.
+    pub fn reads_only(&self, count: usize) -> bool {
+        (self.nodes.iter()).all(|node| (node.statistic as usize) < count)
+    }
+
     /// Children come after their parents, so every walk ends. Trees share no node, so all the
     /// walks together take no more steps than there are nodes.
     fn is_sound(&self) -> bool {
@@ -164,7 +173,6 @@ impl Forest {
         let is_sound = |index: usize, end: usize| {
             let node = self.nodes[index];
             (node.child == 0 || (index + 1..end - 1).contains(&(node.child as usize)))
-                && (node.statistic as usize) < COUNT
                 && (0.0..=1.0).contains(&node.share)
         };
         let starts = self.roots.iter().map(|&root| root as usize);
@@ -176,15 +184,15 @@ impl Forest {
 }
 
 fn matrix<'a>(
-    rows: impl ExactSizeIterator<Item = &'a Statistics> + Clone,
+    rows: impl ExactSizeIterator<Item = &'a [f32]> + Clone,
+    columns: &[usize],
 ) -> Result<DenseMatrix<f32>, Error> {
-    let columns = of_the_author();
     let values = (columns.iter()).flat_map(|&column| rows.clone().map(move |row| row[column]));
     DenseMatrix::new(rows.len(), columns.len(), values.collect(), true).map_err(Error::learner)
 }
 
-fn grow(rows: &[(&Statistics, bool)], growth: Growth) -> Result<Regressor, Error> {
-    let inputs = matrix(rows.iter().map(|&(row, _)| row))?;
+fn grow(rows: &[(&[f32], bool)], growth: Growth<'_>) -> Result<Regressor, Error> {
+    let inputs = matrix(rows.iter().map(|&(row, _)| row), growth.columns)?;
     let targets = rows.iter().map(|&(_, answer)| answer.into()).collect();
     let parameters = ExtraTreesRegressorParameters::default()
         .with_n_trees(growth.trees)
@@ -232,6 +240,7 @@ impl Stored for Forest {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::statistics::{COUNT, Statistics, of_the_author};
     use aggro_store::{from_bytes, to_bytes};
 
     /// Rows of noise, in which statistic 5 decides the answer.
@@ -243,10 +252,11 @@ mod tests {
     }
 
     fn regressor(rows: &[Statistics]) -> Regressor {
-        let labelled: Vec<_> = rows.iter().map(|row| (row, row[5] > 0.5)).collect();
+        let labelled: Vec<_> = rows.iter().map(|row| (&row[..], row[5] > 0.5)).collect();
         grow(
             &labelled,
             Growth {
+                columns: &of_the_author(),
                 trees: 20,
                 least_leaf: 2,
                 seed: 1,
@@ -259,8 +269,8 @@ mod tests {
     fn the_copy_answers_as_smartcore_does() {
         let rows = rows();
         let regressor = regressor(&rows[..150]);
-        let forest = Forest::copy(&regressor).unwrap();
-        let inputs = matrix(rows.iter()).unwrap();
+        let forest = Forest::copy(&regressor, &of_the_author()).unwrap();
+        let inputs = matrix(rows.iter().map(|row| &row[..]), &of_the_author()).unwrap();
         for (row, expected) in rows.iter().zip(regressor.predict(&inputs).unwrap()) {
             assert!((forest.log_odds(row) - log_odds(expected)).abs() < 1e-4);
         }
@@ -269,7 +279,7 @@ mod tests {
     #[test]
     fn the_deciding_statistic_contributes_most_and_the_contributions_add_up() {
         let mut rows = rows();
-        let forest = Forest::copy(&regressor(&rows)).unwrap();
+        let forest = Forest::copy(&regressor(&rows), &of_the_author()).unwrap();
         rows[0][5] = 1.0;
         let contributions = forest.contributions(&rows[0]);
         assert_eq!(aggro_learn::argmax(&contributions), 5);
@@ -291,10 +301,15 @@ mod tests {
         let rows: Vec<Statistics> = (0..2_000)
             .map(|row| std::array::from_fn(|column| noise(row, column)))
             .collect();
-        let rows: Vec<_> = rows.iter().zip([true, false].into_iter().cycle()).collect();
+        let rows: Vec<_> = rows
+            .iter()
+            .map(|row| &row[..])
+            .zip([true, false].into_iter().cycle())
+            .collect();
         let forest = Forest::fit(
             &rows,
             Growth {
+                columns: &of_the_author(),
                 trees: 3,
                 least_leaf: 1,
                 seed: 0,
@@ -306,11 +321,11 @@ mod tests {
 
     #[test]
     fn damaged_trees_are_refused() {
-        let sound = Forest::copy(&regressor(&rows())).unwrap();
-        let damages: [fn(&mut Forest); 7] = [
+        let sound = Forest::copy(&regressor(&rows()), &of_the_author()).unwrap();
+        assert!(sound.reads_only(COUNT) && !sound.reads_only(6));
+        let damages: [fn(&mut Forest); 6] = [
             |forest| forest.nodes[1].child = 1,
             |forest| forest.nodes[0].child = forest.nodes.len() as u32 - 1,
-            |forest| forest.nodes[0].statistic = COUNT as u32,
             |forest| forest.nodes[2].share = f32::NAN,
             |forest| forest.nodes.clear(),
             |forest| forest.roots[1] = 0,

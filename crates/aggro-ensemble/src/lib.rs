@@ -3,7 +3,8 @@
 //! The classes are arranged into a tree of two-way questions, with the most alike told apart last:
 //! "bot or human?", then "female or male?". For each question and each length of feed, a logistic
 //! regression learns from held-out scores how far to trust each member. Each feed is also learned
-//! as some other [`Export`] would give it.
+//! as some other [`Export`] would give it. Where feeds have posting times, a further forest
+//! reads those.
 //!
 //! ```
 //! use aggro_ensemble::StackSettings;
@@ -29,6 +30,7 @@
 //!
 //! Training runs on rayon's current pool, and a seed gives the same model on any number of threads.
 
+mod bench;
 mod error;
 mod exports;
 mod forest;
@@ -40,6 +42,7 @@ mod questions;
 mod retweets;
 mod settings;
 mod statistics;
+mod times;
 mod training;
 mod weights;
 

@@ -1,10 +1,11 @@
 //! The fitted stack.
 
-use crate::judge::{Case, Judge, cases};
-use crate::members::{MemberScores, Members, Texts};
+use crate::bench::Bench;
+use crate::judge::{Judge, cases};
+use crate::members::{Members, Texts};
 use crate::questions::Question;
 use crate::weights::{FOREST, GENERAL, OWN, SPECIALIST};
-use crate::{Export, StackSettings, lengths, statistics};
+use crate::{Export, StackSettings, lengths, statistics, times};
 use aggro_learn::{Evidence, softmax};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::Document;
@@ -22,6 +23,8 @@ pub struct StackModel {
     pub(crate) lengths: Vec<usize>,
     /// For each length, one for each question.
     pub(crate) judges: Vec<Judge>,
+    /// For each length, one for each question, or none there. Empty if it learned no posting times.
+    pub(crate) time_judges: Vec<Vec<Judge>>,
 }
 
 impl StackModel {
@@ -35,17 +38,20 @@ impl StackModel {
         &self.settings
     }
 
+    /// Whether it learned from posting times. Feeds without any are judged by their text alone.
+    pub fn reads_times(&self) -> bool {
+        !self.time_judges.is_empty()
+    }
+
     /// The probability of each class, calibrated for feeds of this one's length and for the class
     /// shares of the training set. With no text, all are equal.
     pub fn probabilities(&self, document: Document<'_>) -> Vec<f32> {
         let tweets = lengths::written(document);
-        let (judges, length) = self.bench(tweets.len());
+        let bench = self.bench(document.times(), tweets.len());
         let mut sums = vec![f32::from(tweets.is_empty()); self.class_count()];
-        for run in lengths::runs(&tweets, length) {
+        for run in lengths::runs(&tweets, bench.length) {
             let scored = self.members.read(run);
-            let answers = cases(&self.questions).zip(judges);
-            let log_odds = answers.map(|(case, judge)| judge.log_odds(case, &scored));
-            let probabilities = verdict(&self.questions, log_odds);
+            let probabilities = verdict(&self.questions, bench.log_odds(&scored));
             sums.iter_mut()
                 .zip(probabilities)
                 .for_each(|(sum, p)| *sum += p);
@@ -60,19 +66,31 @@ impl StackModel {
     /// With more than two classes, a weight is a first-order estimate of the change in log-odds.
     pub fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Vec<Evidence> {
         let tweets = lengths::written(document);
-        let (judges, length) = self.bench(tweets.len());
-        let runs = lengths::runs(&tweets, length);
+        let bench = self.bench(document.times(), tweets.len());
+        let runs = lengths::runs(&tweets, bench.length);
         let share = (runs.len() as f32).recip();
         let mut values = [0.0; statistics::COUNT];
         let mut by_statistic = [0.0; statistics::COUNT];
+        let mut by_habit = [0.0; times::NAMES.len()];
         let mut by_name: BTreeMap<String, f32> = BTreeMap::new();
         for run in runs {
             let reading = self.members.read(run);
             // How much each class's score counts, for each SVM.
             let mut general = vec![0.0; self.class_count()];
             let (mut own, mut specialist) = (general.clone(), [0.0; 2]);
-            for (case, judge, pull) in self.pulls(judges, &reading, class) {
-                let weights = judge.blend.weights.map(|weight| weight * pull * share);
+            let pulls = cases(&self.questions).zip(bench.pulls(&reading, class));
+            for (place, (case, pull)) in pulls.enumerate().filter(|(_, (_, pull))| *pull != 0.0) {
+                let (judge, mut pull) = (&bench.of_text[place], pull * share);
+                if let Some((judges, habits)) = &bench.of_times {
+                    let Judge { forest, blend } = &judges[place];
+                    add(
+                        &mut by_habit,
+                        &forest.contributions(habits),
+                        pull * blend.weights[FOREST],
+                    );
+                    pull *= blend.weights[GENERAL];
+                }
+                let weights = judge.blend.weights.map(|weight| weight * pull);
                 add(
                     &mut by_statistic,
                     &judge.forest.contributions(&reading.statistics),
@@ -101,46 +119,30 @@ impl StackModel {
                 }
             }
         }
-        let names = statistics::names()
-            .zip(values)
+        let habits = bench.of_times.into_iter().flat_map(|(_, habits)| habits);
+        let names = (statistics::names().chain(times::NAMES.map(String::from)))
+            .zip(values.into_iter().chain(habits))
             .map(|(name, value)| format!("{name}: {value:.2}"));
-        Evidence::heaviest(names.zip(by_statistic).chain(by_name), limit, |name| name)
+        let weights = by_statistic.into_iter().chain(by_habit);
+        Evidence::heaviest(names.zip(weights).chain(by_name), limit, |name| name)
     }
 
-    /// The judges for a feed of this many tweets, and the length that they know.
-    fn bench(&self, tweets: usize) -> (&[Judge], usize) {
+    /// The judges for a feed with these times and this many tweets.
+    fn bench(&self, times: &[i64], tweets: usize) -> Bench<'_> {
         let (rung, count) = (
             lengths::nearest(&self.lengths, tweets),
             self.questions.len(),
         );
-        (&self.judges[rung * count..][..count], self.lengths[rung])
-    }
-
-    /// The questions that lead to `class`, each with how fast the log-odds of the class grow with
-    /// its own.
-    fn pulls<'a>(
-        &'a self,
-        judges: &'a [Judge],
-        reading: &MemberScores,
-        class: usize,
-    ) -> Vec<(Case<'a>, &'a Judge, f32)> {
-        // The chance that some answer leads elsewhere, summed so that a tiny one is not lost.
-        let mut doubt = 0.0f64;
-        let mut path = Vec::new();
-        for (case, judge) in cases(&self.questions).zip(judges) {
-            if let Some(answer) = case.question.answer(class) {
-                let sign = if answer { 1.0 } else { -1.0 };
-                let wrong = f64::from(log_chance(-sign * judge.log_odds(case, reading)))
-                    .exp()
-                    .max(f64::MIN_POSITIVE);
-                doubt += wrong * (1.0 - doubt);
-                path.push((case, judge, f64::from(sign) * wrong));
-            }
+        let of_times = self
+            .time_judges
+            .get(rung)
+            .filter(|judges| !judges.is_empty());
+        Bench {
+            questions: &self.questions,
+            length: self.lengths[rung],
+            of_text: &self.judges[rung * count..][..count],
+            of_times: of_times.and_then(|judges| Some((&judges[..], times::measure(times)?))),
         }
-        let pulls = path.into_iter();
-        pulls
-            .map(|(case, judge, wrong)| (case, judge, (wrong / doubt) as f32))
-            .collect()
     }
 
     fn is_consistent(&self) -> bool {
@@ -161,6 +163,11 @@ impl StackModel {
             && self.lengths.first().is_some_and(|&shortest| shortest > 0)
             && self.lengths.is_sorted()
             && self.judges.len() == self.lengths.len() * self.questions.len()
+            && (self.judges.iter()).all(|judge| judge.forest.reads_only(statistics::COUNT))
+            && self.time_judges.iter().all(|judges| {
+                [0, self.questions.len()].contains(&judges.len())
+                    && (judges.iter()).all(|judge| judge.forest.reads_only(times::NAMES.len()))
+            })
     }
 }
 
@@ -178,7 +185,7 @@ pub(crate) fn verdict(questions: &[Question], log_odds: impl Iterator<Item = f32
 }
 
 /// The logarithm of the probability that has these log-odds.
-fn log_chance(log_odds: f32) -> f32 {
+pub(crate) fn log_chance(log_odds: f32) -> f32 {
     log_odds.min(0.0) - (-log_odds.abs()).exp().ln_1p()
 }
 
@@ -199,10 +206,21 @@ impl Stored for StackModel {
         out.value("questions", &self.questions);
         out.value("lengths", &self.lengths);
         out.part("judges", &self.judges);
+        if self.reads_times() {
+            out.strings("habits", times::NAMES);
+            out.part("time_judges", &self.time_judges);
+        }
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        if !statistics::names().eq(from.strings("statistics")?) {
+        let (names, time_judges) = (
+            from.strings("statistics")?,
+            from.optional_part("time_judges")?,
+        );
+        // Older files know only the first statistics.
+        if !statistics::names().take(names.len()).eq(names)
+            || time_judges.is_some() && from.strings("habits")? != times::NAMES
+        {
             return Err(
                 from.invalid("it measures feeds in another way than this version; train it again")
             );
@@ -221,6 +239,7 @@ impl Stored for StackModel {
             questions: from.value("questions")?,
             lengths: from.value("lengths")?,
             judges: from.part("judges")?,
+            time_judges: time_judges.unwrap_or_default(),
         };
         if !model.is_consistent() {
             return Err(from.invalid("the questions do not match the classes and the judges"));
@@ -241,7 +260,7 @@ mod tests {
         let sound = StackSettings::default()
             .fit(&examples, &Default::default())
             .unwrap();
-        let damages: [fn(&mut StackModel); 9] = [
+        let damages: [fn(&mut StackModel); 10] = [
             |model| model.members.own = model.members.specialist.clone(),
             |model| model.members.specialist = Some(model.members.general.clone()),
             |model| model.questions[0].yes = vec![3],
@@ -250,6 +269,7 @@ mod tests {
             |model| model.lengths[0] = 0,
             |model| model.lengths.clear(),
             |model| drop(model.judges.pop()),
+            |model| model.time_judges = vec![model.judges[..1].to_vec()],
             |model| model.judges[0].blend.weights[0] = 1e30,
         ];
         for damage in damages {

@@ -1,10 +1,12 @@
 //! Fits the stack.
 
-use crate::judge::{Judge, cases};
+use crate::forest::Growth;
+use crate::judge::{Case, Judge, Testimony, cases};
 use crate::members::{Members, Texts};
 use crate::model::verdict;
 use crate::questions::{Question, arrange};
-use crate::{Error, Export, StackModel, StackSettings, lengths};
+use crate::times::{self, Habits};
+use crate::{Error, Export, StackModel, StackSettings, lengths, statistics};
 use aggro_learn::{Context, Examples, require};
 use aggro_linear::{NgramModel, Task};
 use aggro_progress::Progress;
@@ -60,35 +62,65 @@ impl StackSettings {
         let rows: Vec<_> = whole
             .chain(others.filter(|(_, feed)| !feed.is_empty()))
             .collect();
-        let (mut judges, mut log_odds) = (Vec::new(), Vec::new());
-        for &length in &lengths {
+        let (mut judges, mut time_judges) = (Vec::new(), Vec::new());
+        let mut held_out = vec![Vec::new(); feeds.len()];
+        let columns = statistics::of_the_author();
+        for (rung, &length) in lengths.iter().enumerate() {
             let read = |&(document, feed): &(usize, &[String])| {
                 let members = &members[task.folds().fold_of()[document]];
                 (document, members.read(&feed[..length.min(feed.len())]))
             };
             let scored: Vec<_> = rows.par_iter().map(read).collect();
-            let least_leaf = (LEAF_SHARE * rows.len() as f32 / length as f32).ceil() as usize;
+            let most_times = if rung + 1 < lengths.len() {
+                length
+            } else {
+                usize::MAX
+            };
+            let habits = habits(documents, most_times, &task);
+            let growth = Growth {
+                columns: &columns,
+                trees: self.trees,
+                least_leaf: (LEAF_SHARE * rows.len() as f32 / length as f32).ceil() as usize,
+                seed: task.seed().rotate_left(32),
+            };
+            let mut of_times = Vec::new();
             for case in cases(&questions) {
-                let (judge, held_out) = Judge::fit(case, &scored, &task, least_leaf, self)?;
+                let heard =
+                    (scored.iter()).map(|(document, read)| (*document, case.testimony(read)));
+                let (judge, mut log_odds) =
+                    Judge::fit(case, &Vec::from_iter(heard), &task, growth)?;
                 judges.push(judge);
-                log_odds.push(held_out);
+                if !habits.is_empty() {
+                    of_times.push(judge_times(case, &habits, &mut log_odds, &task, growth)?);
+                }
+                for ((answers, feed), log_odds) in held_out.iter_mut().zip(&feeds).zip(log_odds) {
+                    answers.extend(
+                        (lengths::nearest(&lengths, feed.len()) == rung).then_some(log_odds),
+                    );
+                }
                 report(judges.len())?;
             }
+            time_judges.push(of_times);
         }
-        let held_out = feeds.iter().enumerate().map(|(document, feed)| {
-            let first = lengths::nearest(&lengths, feed.len()) * questions.len();
-            verdict(
-                &questions,
-                log_odds[first..].iter().map(|all| all[document]),
-            )
-        });
-        let held_out = held_out.collect();
+        if time_judges.iter().all(Vec::is_empty) {
+            time_judges.clear();
+        }
+        if time_judges.is_empty() && documents.iter().any(|each| !each.times().is_empty()) {
+            progress.notice(
+                "the posting times are left out; to learn from them, most feeds of every label need \
+                 five or more, with the time of day",
+            );
+        }
+        let held_out = (held_out.into_iter())
+            .map(|log_odds| verdict(&questions, log_odds.into_iter()))
+            .collect();
         let model = StackModel {
             settings: self.clone(),
             members: members.swap_remove(task.folds().count()),
             questions,
             lengths,
             judges,
+            time_judges,
         };
         Ok((model, held_out))
     }
@@ -186,4 +218,48 @@ fn exported(feeds: &[Cow<'_, [String]>], task: &Task) -> Vec<Vec<String>> {
     pairs
         .map(|(feed, export)| export.apply(&feed[..]))
         .collect()
+}
+
+/// The habits that the first `most` posting times of each document show, where they show any.
+///
+/// There are none unless most feeds of every class have them, in more than one fold. Otherwise
+/// merely having times would tell of a class.
+fn habits(documents: &[Document<'_>], most: usize, task: &Task) -> Vec<(usize, Habits)> {
+    let measure = |(document, feed): (usize, &Document<'_>)| {
+        let times = feed.times();
+        Some((document, times::measure(&times[..most.min(times.len())])?))
+    };
+    let mut habits: Vec<_> = documents.iter().enumerate().filter_map(measure).collect();
+    let mut folds = vec![Vec::new(); task.targets().outputs().classes];
+    for &(document, _) in &habits {
+        folds[task.targets().classes()[document]].push(task.folds().fold_of()[document]);
+    }
+    let is_timed = |(folds, size): (&Vec<usize>, usize)| {
+        2 * folds.len() > size && folds.iter().any(|&fold| fold != folds[0])
+    };
+    if !folds.iter().zip(task.targets().class_sizes()).all(is_timed) {
+        habits.clear();
+    }
+    habits
+}
+
+/// Fits the judge of posting times, whose held-out answers replace those by the text in `log_odds`.
+fn judge_times(
+    case: Case<'_>,
+    habits: &[(usize, Habits)],
+    log_odds: &mut [f32],
+    task: &Task,
+    growth: Growth<'_>,
+) -> Result<Judge, Error> {
+    let heard = (habits.iter())
+        .map(|(document, habits)| (*document, Testimony::of_times(habits, log_odds[*document])));
+    let growth = Growth {
+        columns: &Vec::from_iter(0..times::NAMES.len()),
+        ..growth
+    };
+    let (judge, answers) = Judge::fit(case, &Vec::from_iter(heard), task, growth)?;
+    for ((document, _), answer) in habits.iter().zip(answers) {
+        log_odds[*document] = answer;
+    }
+    Ok(judge)
 }

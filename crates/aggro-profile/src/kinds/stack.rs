@@ -49,7 +49,7 @@ impl Classifier for StackModel {
     }
 
     fn details(&self) -> Value {
-        json!({ "settings": readable(self.settings()) })
+        json!({ "reads_times": self.reads_times(), "settings": readable(self.settings()) })
     }
 
     fn write(&self, out: &mut Writer) {

@@ -1,5 +1,7 @@
 //! Numbers that describe how a feed is written, whatever it is about and in whatever language.
 
+mod together;
+
 use crate::retweets;
 use aggro_text::{Case, Kind, Token, Tokenizer, Tokens};
 use std::hash::{BuildHasher, Hash};
@@ -189,8 +191,9 @@ impl Seen {
     }
 }
 
-/// How many statistics a feed has.
-pub(crate) const COUNT: usize = 2 * AMOUNTS.len() + TRAITS.len() + 2 * RECURRING.len();
+/// How many statistics a feed has. New ones go last, since model files know them by place.
+pub(crate) const COUNT: usize =
+    2 * AMOUNTS.len() + TRAITS.len() + 2 * RECURRING.len() + together::NAMES.len();
 
 pub(crate) type Statistics = [f32; COUNT];
 
@@ -203,7 +206,10 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
         ["distinct", "the commonest of the"].map(|which| format!("share of {which} {name}"))
     });
     let traits = TRAITS.iter().map(|(name, _)| format!("share of {name}"));
-    amounts.chain(traits).chain(recurring)
+    amounts
+        .chain(traits)
+        .chain(recurring)
+        .chain(together::NAMES.map(String::from))
 }
 
 /// The places of the statistics that a new forest may test. The others tell of the export, or of
@@ -226,7 +232,7 @@ pub(crate) fn measure(tweets: &[String]) -> Statistics {
     let mut sums = [(0.0f64, 0.0f64); AMOUNTS.len()];
     let mut traits = [0usize; TRAITS.len()];
     let mut seen: [Seen; RECURRING.len()] = Default::default();
-    let mut tokens = Tokens::default();
+    let (mut tokens, mut outlines) = (Tokens::default(), Vec::with_capacity(tweets.len()));
     for text in tweets.iter().map(|text| text.trim()) {
         Tokenizer::Tweet.tokenize_into(text, &mut tokens);
         let tweet = Tweet {
@@ -244,6 +250,7 @@ pub(crate) fn measure(tweets: &[String]) -> Statistics {
         for (seen, (_, parts)) in seen.iter_mut().zip(RECURRING) {
             parts(&tweet, seen);
         }
+        outlines.push(together::Outline::of(&tweet));
     }
 
     let tweets = tweets.len().max(1) as f64;
@@ -254,7 +261,8 @@ pub(crate) fn measure(tweets: &[String]) -> Statistics {
     let mut values = amounts
         .chain(traits.map(|count| count as f64 / tweets))
         .map(|value| value as f32)
-        .chain(seen.into_iter().flat_map(Seen::shares));
+        .chain(seen.into_iter().flat_map(Seen::shares))
+        .chain(together::measure(&outlines));
     std::array::from_fn(|_| values.next().unwrap_or_default())
 }
 
@@ -271,7 +279,7 @@ mod tests {
             "so bad",
         ];
         let values = measure(&feed.map(String::from));
-        assert_eq!((names().count(), of_the_author().len()), (COUNT, 65));
+        assert_eq!((names().count(), of_the_author().len()), (COUNT, 85));
         for (name, expected) in [
             ("mentions in a tweet, mean", 0.5),
             ("mentions in a tweet, spread", 0.5),
@@ -280,10 +288,16 @@ mod tests {
             ("share of distinct first words", 0.75),
             ("share of the commonest of the first words", 0.5),
             ("share of distinct punctuation patterns", 0.75),
+            ("share of words shared with the next tweet", 0.5 / 3.0),
+            ("clustering of replies", -0.3125 / 0.75),
+            ("share of tweets with the commonest long word", 0.5),
+            ("share of the commonest sort of tweet", 0.5),
+            ("share of replies with no link", 0.25),
+            ("share of own tweets with a link", 0.0),
         ] {
             let index = names().position(|known| known == name).unwrap();
             assert_eq!(values[index], expected, "{name}");
         }
-        assert_eq!(measure(&[]), [0.0; COUNT]);
+        assert!(measure(&[]).iter().all(|value| value.is_finite()));
     }
 }
