@@ -1,10 +1,8 @@
 //! Fine-tunes with the default settings, and scores on data that played no part in it.
 //!
 //!     held_out tweets <mex-a3t-2020 folder> <encoder> [model file]
-//!     held_out feeds <pan19-en folder> <encoder> <trained> <scored> <epochs> <frozen layers>
 //!
-//! `tweets` holds out fold 0: every fifth line, from the first. `feeds` takes that many authors
-//! of each class, evenly spaced, from `truth-train.txt` and from `truth-dev.txt`.
+//! It holds out fold 0: every fifth line, from the first.
 
 use std::error::Error;
 use std::path::Path;
@@ -32,34 +30,9 @@ fn main() -> Outcome<()> {
                 aggro_store::save(file, &model)?;
             }
         }
-        ["feeds", folder, _, trained, scored, epochs, frozen] => {
-            (settings.epochs, settings.frozen_layers) = (epochs.parse()?, frozen.parse()?);
-            let trained = slice(folder, "truth-train.txt", trained.parse()?)?;
-            measure(
-                &settings,
-                &trained,
-                &slice(folder, "truth-dev.txt", scored.parse()?)?,
-            )?;
-        }
         _ => return Err("see the head of examples/held_out.rs for the arguments".into()),
     }
     Ok(())
-}
-
-fn slice(folder: &str, truth: &str, each: usize) -> Outcome<Corpus> {
-    let corpus = ReadOptions::default()
-        .labels(Path::new(folder).join(truth))
-        .read(folder)?;
-    let (names, classes) = encode_labels(corpus.labels());
-    let mut chosen = Vec::new();
-    for class in 0..names.len() {
-        let authors: Vec<_> = (0..classes.len())
-            .filter(|&author| classes[author] == class)
-            .collect();
-        let each = each.min(authors.len());
-        chosen.extend((0..each).map(|place| authors[place * authors.len() / each]));
-    }
-    Ok(corpus.subset(&chosen))
 }
 
 fn measure(settings: &BertSettings, trained: &Corpus, scored: &Corpus) -> Outcome<BertModel> {

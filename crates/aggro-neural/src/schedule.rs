@@ -21,6 +21,9 @@ pub struct Schedule {
     pub epochs: usize,
     /// Epochs without a better validation loss before it stops.
     pub patience: usize,
+    /// Whether that loss is taken at the temperature that suits the scores best. A network that will
+    /// be calibrated should not stop merely because it has grown too sure.
+    pub tempers: bool,
     /// Examples in one step.
     pub batch_size: usize,
     /// The optimiser.
@@ -47,6 +50,7 @@ impl Default for Schedule {
         Self {
             epochs: 1,
             patience: usize::MAX,
+            tempers: false,
             batch_size: 32,
             rule: Rule::AdamW { weight_decay: 0.0 },
             learning_rate: 1e-3,

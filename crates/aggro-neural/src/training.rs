@@ -22,6 +22,8 @@ const AVERAGES_AN_EPOCH: usize = 8;
 
 /// Validation examples scored together.
 const VALIDATION_BATCH: usize = 72;
+/// Those that [`Schedule::tempers`] tries.
+const TEMPERATURES: [f32; 5] = [1.0, 1.4, 2.0, 2.8, 4.0];
 
 /// About how many steps the loss that is shown is averaged over.
 const STEPS_IN_MEAN_LOSS: usize = 30;
@@ -252,13 +254,23 @@ impl Training<'_> {
         loss: &Loss<'_>,
         network: &O::Network,
     ) -> f32 {
-        let (mut total, most) = (0.0, self.schedule.pass_length);
+        let temperatures = &TEMPERATURES[..if self.schedule.tempers {
+            TEMPERATURES.len()
+        } else {
+            1
+        }];
+        let (mut totals, most) = (vec![0.0; temperatures.len()], self.schedule.pass_length);
         for batch in self.split.test.chunks(VALIDATION_BATCH) {
             for examples in passes(batch, most, |example| objective.length(example)) {
                 let logits = objective.logits(network, examples, None);
-                total += f64::from(values(loss.sum(logits, examples))[0]);
+                for (total, &temperature) in totals.iter_mut().zip(temperatures) {
+                    *total +=
+                        f64::from(values(loss.sum(logits.clone() / temperature, examples))[0]);
+                }
             }
         }
+        // Unlike `min`, this keeps a loss that is not a number.
+        let total = (totals.into_iter().min_by(f64::total_cmp)).unwrap_or_default();
         (total / self.split.test.len().max(1) as f64) as f32
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use aggro_embeddings::Vectors;
-use aggro_learn::{Outputs, Scores};
+use aggro_learn::{Outputs, Scores, Split};
 use aggro_linguistics::PolarityLexicon;
 use aggro_recurrent::{HierarchicalModel, HierarchicalSettings};
 use aggro_store::{Stored, Writer};
@@ -9,8 +9,12 @@ use aggro_text::Document;
 use serde_json::{Value, json};
 
 use crate::model::{Classifier, Engine, readable};
-use crate::training::{Fit, Job, Trained};
+use crate::training::{FEWEST_TO_CALIBRATE, Fit, Job, Trained};
 use crate::{Config, Device, Kind, Result};
+
+/// The feeds that all the networks leave out, for their mean to be calibrated on. Their own folds
+/// will not do: the mean is less sure than one network, and more often right.
+const CALIBRATION_SHARE: f64 = 0.15;
 
 /// Trains the hierarchical GRU/LSTM, which reads a feed in chunks: one network for each fold.
 pub type HierarchicalConfig = Config<Hierarchical>;
@@ -68,13 +72,29 @@ impl Fit for Hierarchical {
     fn fit(&self, job: &Job<'_>) -> Result<Trained> {
         job.refuse_start()?;
         let (vectors, polarity) = (self.vectors.as_deref(), self.polarity.as_deref());
-        Ok(job.finish(self.settings.fit(
-            job.examples,
-            vectors,
-            polarity,
-            job.device,
-            &job.context,
-        )?))
+        let fit =
+            |examples| (self.settings).fit(examples, vectors, polarity, job.device, &job.context);
+        let targets = job.examples.targets();
+        let Split { train, test } =
+            Split::holding_out(targets, CALIBRATION_SHARE, job.context.seed)?;
+        let rest = job.examples.subset(&train);
+        let can_spare = test.len() >= FEWEST_TO_CALIBRATE
+            && (rest
+                .targets()
+                .class_sizes()
+                .iter()
+                .zip(targets.class_sizes()))
+            .all(|(&left, all)| left >= self.examples_needed() && left < all);
+        if !(job.examples.are_feeds()
+            && self.settings.folds > 1
+            && !self.settings.vote
+            && can_spare)
+        {
+            return Ok(job.finish(fit(job.examples)?));
+        }
+        let mut fitted = fit(&rest)?;
+        fitted.held_out = vec![(fitted.model.clone(), test)];
+        Ok(job.finish(fitted))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::model::{Conditions, Familiar, Labels};
 
 /// Fewer held-out feeds would calibrate a network on noise.
-const FEWEST_TO_CALIBRATE: usize = 50;
+pub(crate) const FEWEST_TO_CALIBRATE: usize = 50;
 
 /// The scores and the classes of the feeds that were held out.
 pub(super) struct HeldOutFeeds {

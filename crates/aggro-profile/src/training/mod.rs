@@ -14,6 +14,7 @@ use aggro_neural::Device;
 use aggro_progress::Progress;
 use aggro_text::{Document, Unmasker};
 
+pub(crate) use conditions::FEWEST_TO_CALIBRATE;
 use conditions::HeldOutFeeds;
 pub(crate) use dataset::{Dataset, aggressive_outputs, partial_targets};
 pub(crate) use job::{Fit, Job, Trained};

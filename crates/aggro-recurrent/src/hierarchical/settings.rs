@@ -137,6 +137,7 @@ impl HierarchicalSettings {
             batch_size,
             learning_rate,
             averaging,
+            tempers: !self.vote,
             rule: Rule::RmsProp,
             // A gradient through 500 steps now and then explodes.
             clip_norm: Some(5.0),
