@@ -7,7 +7,7 @@ use aggro_profile::bert::Source;
 use aggro_profile::linguistics::{EmoticonLexicon, PolarityLexicon, TaggerSettings, Treebank};
 use aggro_profile::recurrent::Unit;
 use aggro_profile::{
-    BertConfig, BestConfig, BiGruConfig, Corpus, Detector, Feed, HandcraftedConfig,
+    BertConfig, BestConfig, BiGruConfig, Corpus, Detector, Feed, Feeds, HandcraftedConfig,
     HierarchicalConfig, Model, NgramConfig, Progress, Record, Result, Role, Tweets, Vectors,
 };
 
@@ -26,6 +26,7 @@ pub const KINDS: [&str; 13] = [
     "handcrafted",
     "hierarchical",
     "best",
+    "timed",
 ];
 
 /// Trains in a moment, with every optional resource that the kind can hold.
@@ -132,8 +133,31 @@ pub fn small_model(kind: &str, seed: u64) -> Result<Model> {
             .seed(seed)
             .fit(&feeds),
         "best" => BestConfig::new().seed(seed).fit(&feeds),
+        "timed" => BestConfig::new()
+            .seed(seed)
+            .fit(&Corpus::from(timed_feeds(4, 1)?)),
         _ => unreachable!("{kind} is not among {KINDS:?}"),
     }
+}
+
+/// Short feeds that only their posting times tell apart. A `bot` posts every two hours or so,
+/// and a `human` in sittings, in the evening.
+pub fn timed_feeds(each: usize, seed: u64) -> Result<Feeds> {
+    let generated = generated_feeds(2 * each, seed)?;
+    let alike = generated.feeds().iter().skip(1).step_by(3).zip(0..);
+    Ok(Feeds::new(alike.map(|(feed, author): (&Feed, i64)| {
+        let (label, minute): (_, fn(i64, i64) -> i64) = match author % 2 {
+            0 => ("bot", |post, author| post * (110 + author)),
+            _ => ("human", |post, author| {
+                post / 4 * 1_440 + 1_100 + post * post + author
+            }),
+        };
+        let times = (0..12).map(|post| 1_700_006_400 + 60 * minute(post, author));
+        (
+            Feed::new(&feed.id, &feed.tweets[..4]).with_times(times),
+            label,
+        )
+    })))
 }
 
 /// Tweets in which one phrase tells each category. In every fifth, `threat` is unknown.
@@ -179,10 +203,10 @@ pub fn probes(model: &Model) -> Vec<Record> {
             id: place.to_string(),
             text: text.to_owned(),
         },
-        Role::Profiler { .. } => Record::Feed(Feed::new(
-            place.to_string(),
-            texts[..=place].iter().copied(),
-        )),
+        Role::Profiler { .. } => Record::Feed(
+            Feed::new(place.to_string(), texts[..=place].iter().copied())
+                .with_times((0..3 * place as i64).map(|post| 5_000 * post)),
+        ),
     };
     texts.iter().copied().enumerate().map(record).collect()
 }

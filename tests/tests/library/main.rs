@@ -6,6 +6,7 @@ mod embedded;
 mod encoders;
 mod evaluation;
 mod every_kind;
+mod feeds;
 mod files;
 mod honesty;
 mod labels;

@@ -1,10 +1,11 @@
 //! Profilers: their answers, and when they give none.
 
-use crate::models::fixture;
+use crate::feeds::unmasked_feeds;
+use crate::models::{fixture, tiny_encoder};
 use aggro_examples::generated_feeds;
 use aggro_profile::{
-    Abstention, BestConfig, Feed, Feeds, HandcraftedConfig, HierarchicalConfig, NgramConfig,
-    Profiler, Threshold,
+    Abstention, BertConfig, BestConfig, Feed, Feeds, HandcraftedConfig, HierarchicalConfig,
+    NgramConfig, Profiler, Threshold,
 };
 
 #[test]
@@ -64,10 +65,7 @@ fn evaluation_counts_abstentions_as_wrong() {
 
 #[test]
 fn every_kind_abstains_on_an_unfamiliar_feed_and_says_why() {
-    let (known, new) = (
-        generated_feeds(20, 1).unwrap(),
-        generated_feeds(1, 2).unwrap(),
-    );
+    let (known, new) = (unmasked_feeds(20, 1), unmasked_feeds(1, 2));
     let usual = &new.feeds()[1].tweets;
     let unpunctuated = |tweet: &String| tweet.replace(|c: char| !c.is_alphanumeric(), " ");
     let english = "I do not know why it was so hard for us to get the bus on time, but we did.";
@@ -145,6 +143,31 @@ fn a_wanted_precision_keeps_only_the_labels_that_reach_it() {
                 _ => assert_eq!(profile.abstention(), Some(Abstention::BelowThreshold)),
             }
         }
+    }
+}
+
+#[test]
+fn the_networks_are_calibrated_on_feeds_that_they_did_not_learn_from() {
+    // The labels are arbitrary, so a calibrated model is sure of none, whatever its networks vote.
+    let arbitrary = |each, seed| {
+        let feeds = generated_feeds(each, seed).unwrap();
+        let shorten = |feed: &Feed| Feed::new(&feed.id, &feed.tweets[..3]);
+        let labels = ["odd", "even"].into_iter().cycle();
+        Feeds::new(feeds.feeds().iter().map(shorten).zip(labels))
+    };
+    let (known, new) = (arbitrary(120, 1), arbitrary(60, 2));
+    let bert = BertConfig::new()
+        .encoder(tiny_encoder())
+        .epochs(1)
+        .settings(|settings| {
+            (settings.chunk_tokens, settings.held_out_share) = (8, 0.3);
+        });
+    let hierarchical = HierarchicalConfig::new().epochs(2).settings(|settings| {
+        (settings.hidden, settings.vector_dimensions, settings.folds) = (8, 4, 2);
+    });
+    for profiler in [bert.fit(&known), hierarchical.fit(&known)] {
+        let figures = profiler.unwrap().with_min_tokens(0).evaluate(&new).unwrap();
+        assert!(figures.calibration_error < 0.12, "{figures:?}");
     }
 }
 

@@ -126,3 +126,41 @@ fn a_profiler_answers_as_it_does_in_predict() {
         .exits(2, "summarize pan --profiler d.aggro")
         .says(&["not a profiler"]);
 }
+
+#[test]
+fn a_profiler_learns_posting_times_from_a_table_and_every_command_reads_them() {
+    let folder = Folder::new();
+    let mut table = "author,label,posted,text\n".to_owned();
+    for (author, post) in (0..24).flat_map(|author| (0..12).map(move |post| (author, post))) {
+        let (label, minutes) = match author % 2 {
+            0 => ("bot", post * (110 + author)),
+            _ => ("human", post / 4 * 1_440 + post * post + author),
+        };
+        let time = 1_700_000_000 + 60 * minutes;
+        table += &format!("a{author},{label},{time},otro día más en la oficina\n");
+    }
+    folder.write("posts.csv", table);
+    let data = "posts.csv --author-column author --time-column posted";
+    folder.run(&format!("train best {data} --out m.aggro"));
+    let figures = folder
+        .run(&format!("eval {data} --model m.aggro --json"))
+        .json();
+    assert_eq!(figures["accuracy"], 1.0);
+    let answers = folder
+        .run(&format!("predict {data} --model m.aggro"))
+        .json_lines();
+    assert_eq!(
+        [&answers[0]["label"], &answers[1]["label"]],
+        ["bot", "human"]
+    );
+    let summary = folder
+        .run(&format!("summarize {data} --profiler m.aggro --json"))
+        .json();
+    for answer in answers {
+        let mut authors = summary["authors"].as_array().unwrap().iter();
+        let author = authors
+            .find(|author| author["author"] == answer["id"])
+            .unwrap();
+        assert_eq!(author["profile"]["label"], answer["label"]);
+    }
+}

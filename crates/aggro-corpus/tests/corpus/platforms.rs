@@ -304,7 +304,8 @@ fn reddit_reads_from_dumps_and_listings() {
         Feed::new("ana", ["Título\n> cita"]),
         Feed::new("beto", ["Otro\n> cita"]),
     ];
-    assert!(feeds.map(Result::unwrap).eq(expected.map(Record::Feed)));
+    let expected = expected.map(|feed| Record::Feed(feed.with_times([1_709_663_400])));
+    assert!(feeds.map(Result::unwrap).eq(expected));
 }
 
 #[test]

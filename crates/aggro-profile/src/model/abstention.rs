@@ -83,9 +83,9 @@ impl Model {
             familiar,
             thresholds,
         } = &*self.conditions;
-        let is_unsure = thresholds
-            .get(class)
-            .is_some_and(|&least| probability < least);
+        // A probability may round up to 1, which stands for a label that is never given.
+        let is_unsure =
+            (thresholds.get(class)).is_some_and(|&least| probability < least || least >= 1.0);
         (familiar.as_ref())
             .and_then(|familiar| familiar.objection(document))
             .or(is_unsure.then_some(Abstention::BelowThreshold))

@@ -17,8 +17,8 @@ const COMMON: usize = 20;
 const FOREIGN: f32 = 0.55;
 /// Articles, pronouns and prepositions seldom have more letters.
 const SHORT_WORD: usize = 3;
-/// So many common words with no punctuation are no chance, in messages as long as a sentence.
-const UNPUNCTUATED_WORDS: usize = 60;
+/// So many different common words with no punctuation are no chance, in messages as long as a sentence.
+const UNPUNCTUATED_WORDS: usize = 40;
 const SENTENCE_WORDS: usize = 8;
 /// A preparation is unfamiliar if under one training feed in this many has it.
 const RARE: usize = 100;
@@ -179,10 +179,13 @@ impl Familiar {
     }
 
     fn is_stripped(&self, sample: &Sample) -> bool {
-        let mut common = sample.words().filter(|&word| self.words.contains(word));
+        let common = sample.words().filter(|&word| self.words.contains(word));
+        // What strips punctuation breaks links too.
+        let has_real_links = sample.masks[1] < 0;
         !sample.has_punctuation
+            && !has_real_links
             && sample.message_length() >= SENTENCE_WORDS
-            && common.nth(UNPUNCTUATED_WORDS).is_some()
+            && BTreeSet::from_iter(common).len() > UNPUNCTUATED_WORDS
     }
 }
 
