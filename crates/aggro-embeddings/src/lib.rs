@@ -30,8 +30,8 @@ mod read;
 mod skipped;
 mod subwords;
 mod train;
+mod values;
 mod vectors;
-mod words;
 mod write;
 
 pub use error::Error;

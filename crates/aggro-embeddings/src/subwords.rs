@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::values::Values;
 use crate::{MAX_NGRAM_LENGTH, MAX_WORDS};
 
 const FNV_OFFSET: u32 = 2_166_136_261;
@@ -47,7 +48,7 @@ impl Ngrams {
 #[derive(PartialEq)]
 pub(crate) struct Subwords {
     pub ngrams: Ngrams,
-    pub values: Vec<f32>,
+    pub values: Values,
 }
 
 impl Subwords {

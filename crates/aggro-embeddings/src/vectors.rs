@@ -4,12 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use aggro_store::{Reader, Stored, Writer};
-use aggro_text::{MENTION_TOKEN, Tokenizer, Tokens, URL_TOKEN};
+use aggro_text::{MENTION_TOKEN, Tokenizer, Tokens, URL_TOKEN, Words};
 use rayon::prelude::*;
 
 use crate::error::excerpt;
 use crate::subwords::{Ngrams, Subwords, divide};
-use crate::words::Words;
+use crate::values::Values;
 use crate::{Error, MAX_DIMENSIONS, MAX_WORDS, Skipped};
 
 /// A vector for each word of a vocabulary and, with subwords, for any other word too.
@@ -20,7 +20,7 @@ pub struct Vectors {
     pub(crate) words: Words,
     pub(crate) dimensions: usize,
     /// A row for each word, its subwords already averaged in.
-    pub(crate) values: Vec<f32>,
+    pub(crate) values: Values,
     pub(crate) subwords: Option<Arc<Subwords>>,
     pub(crate) skipped: Skipped,
 }
@@ -30,7 +30,7 @@ impl Vectors {
         Self {
             words: Words::default(),
             dimensions,
-            values: Vec::new(),
+            values: Vec::new().into(),
             subwords: None,
             skipped: Skipped::default(),
         }
@@ -42,6 +42,10 @@ impl Vectors {
         dimensions: usize,
         values: Vec<f32>,
     ) -> Result<Self, Error> {
+        Self::checked(&words, dimensions, values.into())
+    }
+
+    fn checked(words: &[String], dimensions: usize, values: Values) -> Result<Self, Error> {
         let invalid = |why: String| Err(Error::InvalidRows(why));
         if !(1..=MAX_DIMENSIONS).contains(&dimensions) {
             return invalid(format!(
@@ -66,7 +70,7 @@ impl Vectors {
             values,
             ..Self::empty(dimensions)
         };
-        for word in &words {
+        for word in words {
             let (_, is_new) = vectors.words.insert(word);
             if !is_new {
                 return invalid(format!(
@@ -99,6 +103,7 @@ impl Vectors {
     }
 
     /// The row number of a word, spelt exactly so.
+    #[inline]
     pub fn index(&self, word: &str) -> Option<usize> {
         self.words.index(word)
     }
@@ -108,6 +113,7 @@ impl Vectors {
     /// # Panics
     ///
     /// Like a slice, if `index` is not below [`len`](Self::len).
+    #[inline]
     pub fn row(&self, index: usize) -> &[f32] {
         &self.values[index * self.dimensions..][..self.dimensions]
     }
@@ -155,7 +161,7 @@ impl Vectors {
         for (index, word) in self.words().enumerate() {
             if keep(index, word) {
                 kept.words.insert(word);
-                kept.values.extend_from_slice(self.row(index));
+                kept.values.to_mut().extend_from_slice(self.row(index));
             }
         }
         kept
@@ -173,7 +179,7 @@ impl Vectors {
             let key = fold(word, &mut tokens);
             if !key.is_empty() && folded.words.insert(&key).1 {
                 let source = self.index(&key).unwrap_or(index);
-                folded.values.extend_from_slice(self.row(source));
+                folded.values.to_mut().extend_from_slice(self.row(source));
             }
         }
         folded
@@ -191,6 +197,7 @@ impl Vectors {
     pub(crate) fn compose_with(&mut self, subwords: Subwords) {
         let rows = self
             .values
+            .to_mut()
             .par_chunks_exact_mut(self.dimensions)
             .enumerate();
         rows.for_each(|(index, row)| subwords.compose(self.words.get(index), row));
@@ -253,22 +260,22 @@ impl Stored for Vectors {
     fn store(&self, out: &mut Writer) {
         out.value("dimensions", &self.dimensions);
         out.strings("words", self.words());
-        out.array("values", &self.values);
+        out.array("values", &self.values[..]);
         out.value(
             "ngrams",
             &self.subwords.as_ref().map(|subwords| subwords.ngrams),
         );
         if let Some(subwords) = &self.subwords {
-            out.array("buckets", &subwords.values);
+            out.array("buckets", &subwords.values[..]);
         }
     }
 
     fn restore(from: &Reader<'_>) -> Result<Self, aggro_store::Error> {
-        let (words, values) = (from.strings("words")?, from.array("values")?);
-        let mut vectors = Self::from_rows(words, from.value("dimensions")?, values)
+        let (words, values) = (from.strings("words")?, from.shared("values")?);
+        let mut vectors = Self::checked(&words, from.value("dimensions")?, Values::Loaded(values))
             .map_err(|error| from.invalid(error))?;
         if let Some(ngrams) = from.value::<Option<Ngrams>>("ngrams")? {
-            let values = from.array::<f32>("buckets")?;
+            let values = Values::Loaded(from.shared("buckets")?);
             let expected = ngrams.buckets.checked_mul(vectors.dimensions);
             if !ngrams.is_valid() || expected != Some(values.len()) || !all_finite(&values) {
                 return Err(from.invalid("the subword table does not match its description"));

@@ -11,6 +11,26 @@ const DRAWN: [&str; 33] = [
 /// Faces that are ordinary punctuation unless they have a space on each side.
 const REVERSED: [&str; 8] = ["(:", "):", "(-:", ")-:", "(;", "(=", "D:", "c:"];
 
+/// How each of those starts, which spares most punctuation a look at them all.
+const OPENINGS: [u16; DRAWN.len() + REVERSED.len()] = {
+    let (mut openings, mut at) = ([0; DRAWN.len() + REVERSED.len()], 0);
+    while at < openings.len() {
+        let face = if at < DRAWN.len() {
+            DRAWN[at]
+        } else {
+            REVERSED[at - DRAWN.len()]
+        };
+        openings[at] = opening([face.as_bytes()[0], face.as_bytes()[1]]);
+        at += 1;
+    }
+    openings
+};
+
+/// Blind to case.
+const fn opening(bytes: [u8; 2]) -> u16 {
+    u16::from_le_bytes(bytes) | 0x2020
+}
+
 /// The length of the emoticon that starts at `start`, where a symbol stands.
 #[inline]
 pub(crate) fn at_symbol(text: &str, start: usize) -> Option<usize> {
@@ -74,6 +94,9 @@ fn heart(text: &str) -> Option<usize> {
 
 fn listed(text: &str, start: usize) -> Option<usize> {
     let (before, rest) = text.split_at(start);
+    if !OPENINGS.contains(&opening(*rest.as_bytes().first_chunk()?)) {
+        return None;
+    }
     let drawn = DRAWN
         .iter()
         .find(|face| starts_with_folded(rest, face) && !is_alphanumeric_at(rest, face.len()));

@@ -41,6 +41,7 @@ mod styled;
 mod tokenizer;
 mod tokens;
 mod unmask;
+mod words;
 
 pub use document::Document;
 pub use fold::fold;
@@ -50,3 +51,4 @@ pub use sentences::sentences;
 pub use tokenizer::Tokenizer;
 pub use tokens::{Case, Kind, MENTION_TOKEN, Token, Tokens, URL_TOKEN};
 pub use unmask::Unmasker;
+pub use words::Words;

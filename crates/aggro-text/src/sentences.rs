@@ -17,18 +17,21 @@ const WINDOW_WORDS: usize = 20;
 /// assert_eq!(parts, ["Vi a Ana ayer.", "qué risa", "Hoy no vino"]);
 /// ```
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
-    let words: Vec<Range<usize>> = (text.split_whitespace().flat_map(unglued))
-        .map(|word| start_of(word)..start_of(word) + word.len())
-        .collect();
+    let (words, bytes) = (words(text), text.as_bytes());
     let word = |place: usize| words.get(place).map_or("", |word| &text[word.clone()]);
     let (mut parts, mut first) = (Vec::new(), 0);
     for next in 1..=words.len() {
-        let is_cut = next == words.len()
-            || text[words[next - 1].end..words[next].start].contains('\n')
-            || ends_sentence(word(next - 1))
-            || (next - first >= FEWEST_WORDS
-                && opens_sentence(word(next - 1), word(next), word(next + 1)));
+        let is_cut = words.get(next).is_none_or(|after| {
+            let (end, start) = (words[next - 1].end, after.start);
+            let is_plain = bytes[end - 1].is_ascii_alphabetic()
+                & (bytes[end..start] == *b" ")
+                & bytes[start].is_ascii_lowercase();
+            !is_plain
+                && (bytes[end..start].contains(&b'\n')
+                    || ends_sentence(word(next - 1))
+                    || (next - first >= FEWEST_WORDS
+                        && opens_sentence(word(next - 1), word(next), word(next + 1))))
+        });
         if is_cut {
             parts.extend(
                 windows(first..next)
@@ -40,9 +43,41 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     parts.into_iter().filter(|part| crate::has_content(part))
 }
 
+/// What lies between white space, [`unglued`].
+fn words(text: &str) -> Vec<Range<usize>> {
+    /// The bytes that are, or may open, white space or a stop.
+    const IS_SPECIAL: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, 0..=b'!' | b'.' | b'?' | 0xC2 | 0xE1..=0xE3);
+            byte += 1;
+        }
+        table
+    };
+    let (mut words, mut at) = (Vec::with_capacity(text.len() / 4 + 1), 0);
+    while let Some(rest @ [_, ..]) = text.as_bytes().get(at..) {
+        let plain = rest.iter().position(|&byte| IS_SPECIAL[usize::from(byte)]);
+        let plain = plain.unwrap_or(rest.len());
+        if let (1.., [] | [b' ', ..]) = (plain, &rest[plain..]) {
+            words.push(at..at + plain);
+            at += plain + 1;
+        } else if let Some(word) = text[at..].split_whitespace().next() {
+            at = word.as_ptr().addr() - text.as_ptr().addr();
+            for piece in unglued(word) {
+                words.push(at..at + piece.len());
+                at += piece.len();
+            }
+            at += usize::from(text.as_bytes().get(at) == Some(&b' '));
+        } else {
+            break;
+        }
+    }
+    words
+}
+
 /// Cuts `dijo.Luego` in two, but no link, address or number.
 fn unglued(mut word: &str) -> impl Iterator<Item = &str> {
-    let is_link = word.contains(['/', '@']);
+    let is_link = word.bytes().any(|byte| matches!(byte, b'/' | b'@'));
     std::iter::from_fn(move || {
         let opens = |&cut: &usize| {
             let mut next = word[cut..].trim_start_matches(['¿', '¡']).chars();
@@ -50,7 +85,8 @@ fn unglued(mut word: &str) -> impl Iterator<Item = &str> {
                 && next.next().is_some_and(char::is_uppercase)
                 && next.next().is_none_or(char::is_lowercase)
         };
-        let mut cuts = word.match_indices(['.', '!', '?']).map(|stop| stop.0 + 1);
+        let is_stop = |&cut: &usize| matches!(word.as_bytes()[cut - 1], b'.' | b'!' | b'?');
+        let mut cuts = (1..word.len()).filter(is_stop);
         let (first, rest) = word.split_at(cuts.find(opens).unwrap_or(word.len()));
         word = rest;
         (!first.is_empty()).then_some(first)
@@ -74,10 +110,11 @@ fn opens_sentence(before: &str, word: &str, after: &str) -> bool {
     let mut letters = word.trim_start_matches(['¿', '¡']).chars();
     let is_capitalized =
         letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);
-    let follows_short_word = before.chars().count() <= 3 && before.chars().all(char::is_alphabetic);
+    let follows_short_word =
+        || before.chars().count() <= 3 && before.chars().all(char::is_alphabetic);
     is_capitalized
         && !before.ends_with('.')
-        && !follows_short_word
+        && !follows_short_word()
         && after.starts_with(char::is_lowercase)
 }
 
@@ -114,6 +151,15 @@ mod tests {
             ["ya voy.", "Luego x.com/a.Bc"]
         );
         assert_eq!(sentences(" \n").count(), 0);
+    }
+
+    #[test]
+    fn words_end_at_every_white_space_and_at_no_other_character() {
+        for c in ('\0'..='\u{3100}').filter(|c| !".!?".contains(*c)) {
+            let text = format!("{c}ab{c}c {c} d{c}");
+            let found = words(&text).into_iter().map(|word| &text[word]);
+            assert!(found.eq(text.split_whitespace()), "{c:?}");
+        }
     }
 
     #[test]

@@ -118,6 +118,19 @@ impl Tokens {
         &self.joined
     }
 
+    /// Which of these tokens, which are those of `whole`, are the tokens of `part`. That is known
+    /// only if `part` is a slice of that very string, between spaces, line breaks or its ends.
+    pub fn of_part(&self, whole: &str, part: &str) -> Option<Range<usize>> {
+        let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
+        let end = start + part.len();
+        let (before, after) = (whole.get(..start)?, whole.get(end..)?);
+        let is_edge = |byte: Option<&u8>| matches!(byte, None | Some(b' ' | b'\n'));
+        (is_edge(before.as_bytes().last()) && is_edge(after.as_bytes().first())).then(|| {
+            let first = self.entries.partition_point(|each| each.span.end <= start);
+            first..first + self.entries[first..].partition_point(|each| each.span.start < end)
+        })
+    }
+
     #[inline]
     fn token(&self, entry: &Entry) -> Token<'_> {
         Token {

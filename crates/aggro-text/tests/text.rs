@@ -326,6 +326,21 @@ proptest! {
     }
 
     #[test]
+    fn a_part_between_spaces_has_its_share_of_the_tokens(
+        texts in prop::array::uniform3(tricky_text()),
+        gap in "[ \n]",
+        words: bool,
+    ) {
+        let tokenizer = if words { Tokenizer::Words } else { Tokenizer::Tweet };
+        let whole = texts.join(&gap);
+        let part = &whole[texts[0].len() + 1..][..texts[1].len()];
+        let (tokens, alone) = (tokenizer.tokenize(&whole), tokenizer.tokenize(part));
+        let shared = tokens.of_part(&whole, part).unwrap().map(|at| tokens.get(at).unwrap().text);
+        prop_assert_eq!(shared.collect::<Vec<_>>().join(" "), alone.joined());
+        prop_assert!(part.is_empty() || tokens.of_part(&whole, &texts[1]).is_none());
+    }
+
+    #[test]
     fn no_letter_falls_outside_the_tokens(text in "[ -%'-~ñÉ😂]{0,40}") {
         let tokens = Tokenizer::Tweet.tokenize(&text);
         let covered: String = tokens.iter().map(|token| &text[token.span]).collect();

@@ -42,7 +42,7 @@ pub(super) fn read(
                 .zip(floats(values))
                 .for_each(|(value, read)| *value = read);
             source.check_finite(&row, seen)?;
-            rows.vectors.values.extend_from_slice(&row);
+            rows.vectors.values.to_mut().extend_from_slice(&row);
         }
         taken += start + row_bytes;
     }

@@ -166,7 +166,7 @@ pub(super) fn read(
         source.read_floats(&mut row)?;
         if kept.next_if_eq(&position).is_some() {
             source.check_finite(&row, position as u64 + 1)?;
-            vectors.values.extend_from_slice(&row);
+            vectors.values.to_mut().extend_from_slice(&row);
         }
     }
 
@@ -202,7 +202,10 @@ fn keep_buckets(
         next_bucket(&mut values[bucket * vectors.dimensions..])?;
     }
     values.shrink_to_fit();
-    vectors.compose_with(Subwords { ngrams, values });
+    vectors.compose_with(Subwords {
+        ngrams,
+        values: values.into(),
+    });
     Ok(())
 }
 
@@ -229,12 +232,17 @@ fn stream_buckets(
         next_bucket(&mut row)?;
         while let Some((_, index)) = uses.next_if(|&(used, _)| used == bucket) {
             add(
-                &mut vectors.values[index as usize * dimensions..][..dimensions],
+                &mut vectors.values.to_mut()[index as usize * dimensions..][..dimensions],
                 &row,
             );
         }
     }
-    for (sum, count) in vectors.values.chunks_exact_mut(dimensions).zip(parts) {
+    for (sum, count) in vectors
+        .values
+        .to_mut()
+        .chunks_exact_mut(dimensions)
+        .zip(parts)
+    {
         divide(sum, count);
     }
     Ok(())

@@ -89,7 +89,7 @@ pub(super) fn read(source: &mut Source<'_>, rows: &mut Rows<'_>) -> Result<(), E
             )
         };
         if rows.admit(word) {
-            parse_numbers(numbers, dimensions, &mut rows.vectors.values).map_err(at_line)?;
+            parse_numbers(numbers, dimensions, rows.vectors.values.to_mut()).map_err(at_line)?;
         } else if seen == 0 {
             // Otherwise any text would pass for vectors under a filter that wants none of its words.
             parse_numbers(numbers, dimensions, &mut Vec::new()).map_err(at_line)?;

@@ -71,12 +71,15 @@ pub(super) fn fit(
     let values = collect(&mut input, 0..words, dimensions);
     let mut vectors = Vectors {
         words: vocabulary.words,
-        values,
+        values: values.into(),
         ..Vectors::empty(dimensions)
     };
     if let Some(ngrams) = vocabulary.ngrams {
         let values = collect(&mut input, words..input_rows, dimensions);
-        vectors.compose_with(Subwords { ngrams, values });
+        vectors.compose_with(Subwords {
+            ngrams,
+            values: values.into(),
+        });
     }
     // Every bucket that training touched is part of some word's vector.
     if all_finite(&vectors.values) {

@@ -3,13 +3,12 @@
 use std::fmt;
 
 use aggro_progress::Progress;
-use aggro_text::{Document, Tokens};
+use aggro_text::{Document, Tokens, Words};
 use rayon::prelude::*;
 
 use super::spool::{END_OF_TEXT, Spool};
 use super::vocabulary::Vocabulary;
 use super::{TrainSettings, learn};
-use crate::words::Words;
 use crate::{Error, MAX_WORD_BYTES, MAX_WORDS, Vectors};
 
 /// Texts are tokenised together, on all threads, once this many bytes of them wait.

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use aggro_text::Words;
+
 use super::TrainSettings;
 use super::noise::Noise;
 use crate::subwords::Ngrams;
-use crate::words::Words;
 
 /// What becomes of one distinct token of the corpus.
 #[derive(Clone, Copy, Default)]
