@@ -49,6 +49,19 @@ pub(crate) fn tanh<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     S::f32s::splat(simd, 2.0) / one_plus_exp2(simd, x * (-2.0 * LOG2_E)) - 1.0
 }
 
+/// `value · sigmoid(x)`.
+#[inline(always)]
+pub(crate) fn times_sigmoid<S: Simd>(simd: S, value: S::f32s, x: S::f32s) -> S::f32s {
+    value / one_plus_exp2(simd, x * -LOG2_E)
+}
+
+/// `sigmoid(gate) · (tanh(x) − less)`, with one division for both functions.
+#[inline(always)]
+pub(crate) fn gated_tanh<S: Simd>(simd: S, gate: S::f32s, x: S::f32s, less: S::f32s) -> S::f32s {
+    let below = one_plus_exp2(simd, x * (-2.0 * LOG2_E));
+    (-(less + 1.0)).mul_add(below, 2.0) / (below * one_plus_exp2(simd, gate * -LOG2_E))
+}
+
 /// The derivative of the logistic function, from its value.
 #[inline(always)]
 pub(crate) fn sigmoid_slope<S: Simd>(y: S::f32s) -> S::f32s {

@@ -33,5 +33,6 @@ pub mod word2vec;
 pub use adam::{AdamStep, squared_norm};
 pub use instructions::InstructionSet;
 pub use scan::{
-    Batch, Cell, Features, Gradients, Layer, Purpose, Readout, Scan, Steps, release_scan_buffers,
+    Batch, Cell, Features, Gradients, Layer, Purpose, Readout, Scan, Scorer, Steps,
+    release_scan_buffers,
 };

@@ -61,19 +61,8 @@ pub(crate) fn multiply_add<S: Simd>(
     product::<S, false>(simd, sizes, left, right, out, || {});
 }
 
-/// Like [`multiply_add`], for operands that hold `depth` [`pairs`].
-#[inline(always)]
-pub(crate) fn multiply_add_pairs<S: Simd>(
-    simd: S,
-    sizes: [usize; 3],
-    left: Left<'_>,
-    right: Corner<&Matrix>,
-    out: Corner<&mut Matrix>,
-) {
-    product::<S, true>(simd, sizes, left, right, out, || {});
-}
-
-/// Either product, calling `meanwhile` at each step of each tile: the place to prefetch.
+/// The same, or with `PAIRS` for operands that hold `depth` [`pairs`]. It calls `meanwhile` at each
+/// step of each tile: the place to prefetch.
 #[inline(never)]
 pub(crate) fn product<S: Simd, const PAIRS: bool>(
     simd: S,

@@ -79,3 +79,16 @@ pub(crate) fn load<S: Simd>(simd: S, row: &[f32], at: usize) -> S::f32s {
 pub(crate) fn store<S: Simd>(value: S::f32s, row: &mut [f32], at: usize) {
     value.store_slice(&mut row[at..at + S::f32s::LEN]);
 }
+
+/// Asks the second cache for the line that holds a value.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch(value: &f32) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast()) }
+    }
+}

@@ -1,61 +1,17 @@
 //! 16-bit products with frozen weights. x86 multiplies and adds two such pairs in the time of one `f32`.
 //!
-//! A pair sits in the bits of one `f32`, so that [`Matrix`] and the tiles of the product serve
+//! A pair sits in the bits of one `f32`, so that [`Matrix`](crate::matrix::Matrix) and the tiles of the product serve
 //! both. Value `k` of a row is paired with value `k + half`, which needs no shuffle. The integer
 //! sums are exact, so a row's result still does not depend on the rows beside it.
 #![allow(unsafe_code)]
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use crate::activation::ROUNDER;
-use crate::matrix::{LINE, Matrix};
-
-/// What a state of 1 becomes. States never leave the range from −1 to 1.
-const UNIT: f32 = 8192.0;
+use crate::matrix::LINE;
 
 /// Whether these products beat those of `f32` here.
 pub(crate) const ARE_FASTER: bool = cfg!(target_arch = "x86_64");
-
-/// Rounds `depth` rows of weights into half as many of pairs, and adds a last row that holds what
-/// one unit of each column's sum is worth.
-pub(crate) fn round_weights(weights: &Matrix, depth: usize) -> Matrix {
-    let half = depth / 2;
-    let mut pairs = Matrix::zeros(half + 1, weights.width);
-    for column in 0..weights.width {
-        let sizes = (0..depth).map(|row| weights.row(row)[column].abs());
-        let (sum, most) = sizes.fold((0.0, 0f32), |(sum, most), size| {
-            (sum + size, most.max(size))
-        });
-        // No sum can overflow, even when every state is 1 and every weight is rounded up.
-        let room = 0.99 * i32::MAX as f32 / UNIT - depth as f32;
-        let step = (sum / room).max(most / f32::from(i16::MAX)).max(1e-30);
-        let round = |row: usize| {
-            u32::from(((weights.row(row)[column] / step).round() as i16).cast_unsigned())
-        };
-        for row in 0..half {
-            pairs.row_mut(row)[column] = f32::from_bits(round(row) | round(row + half) << 16);
-        }
-        pairs.row_mut(half)[column] = step / UNIT;
-    }
-    pairs
-}
-
-/// Rounds a row of states, a multiple of 16 long, into the first half of `pairs`.
-#[inline(always)]
-pub(crate) fn round_states<S: Simd>(simd: S, states: &[f32], pairs: &mut [f32]) {
-    let (low, high) = states.split_at(states.len() / 2);
-    let halves = low.as_chunks::<8>().0.iter().zip(high.as_chunks::<8>().0);
-    for ((low, high), pairs) in halves.zip(pairs.as_chunks_mut::<8>().0) {
-        let low = f32x8::from_slice(simd, low)
-            .mul_add(UNIT, ROUNDER)
-            .to_bits();
-        let high = f32x8::from_slice(simd, high)
-            .mul_add(UNIT, ROUNDER)
-            .to_bits();
-        f32x8::from_bits((low & 0xffff) | (high << 16)).store_slice(pairs);
-    }
-}
 
 /// The width that [`round_rows`] gives to a row of `depth` values.
 pub(crate) fn rounded_width(depth: usize) -> usize {
@@ -165,6 +121,15 @@ pub(crate) fn multiply_add<S: Simd>(
     right: S::f32s,
     sum: S::f32s,
 ) -> S::f32s {
+    #[cfg(target_arch = "x86_64")]
+    if let (fearless_simd::Level::Avx512(_), 64) = (simd.level(), size_of::<S::f32s>()) {
+        use std::arch::x86_64::_mm512_dpwssds_epi32;
+        use std::mem::transmute_copy as cast;
+        // No sum saturates, but the compiler splits the form that wraps into two instructions.
+        // SAFETY: `simd` is the proof that the processor has its level, whose AVX-512
+        // includes VNNI. Each cast is between plain numbers of the size just checked.
+        return unsafe { cast(&_mm512_dpwssds_epi32(cast(&sum), cast(&left), cast(&right))) };
+    }
     (products(simd, left.bitcast(), right.bitcast()) + sum.bitcast::<S::i32s>()).bitcast()
 }
 
@@ -173,17 +138,14 @@ pub(crate) fn multiply_add<S: Simd>(
 fn products<S: Simd>(simd: S, left: S::i32s, right: S::i32s) -> S::i32s {
     #[cfg(target_arch = "x86_64")]
     {
-        use std::arch::x86_64::{_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16};
+        use std::arch::x86_64::{_mm_madd_epi16, _mm256_madd_epi16};
         use std::mem::transmute_copy as cast;
 
         use fearless_simd::Level;
-        // SAFETY: `simd` is the proof that the processor has its level, whose AVX-512
-        // includes BW. Each cast is between plain integers of the size that the arm checks.
+        // SAFETY: `simd` is the proof that the processor has its level. Each cast is
+        // between plain integers of the size that the arm checks.
         unsafe {
             match (simd.level(), size_of::<S::i32s>()) {
-                (Level::Avx512(_), 64) => {
-                    return cast(&_mm512_madd_epi16(cast(&left), cast(&right)));
-                }
                 (Level::Avx2(_), 32) => return cast(&_mm256_madd_epi16(cast(&left), cast(&right))),
                 (Level::Sse4_2(_), 16) => return cast(&_mm_madd_epi16(cast(&left), cast(&right))),
                 _ => {}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aggro_kernels::{Batch, Cell, Features, InstructionSet, Layer, Purpose, Readout, Scan};
+use aggro_kernels::{Batch, Cell, Features, InstructionSet, Layer, Purpose, Readout, Scan, Scorer};
 use proptest::prelude::{ProptestConfig, any, prop_assert, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
@@ -75,6 +75,20 @@ fn case(seed: u64) -> Case {
         layer,
         batch,
     }
+}
+
+/// With no features or dropout, and with parts of its sequences among them.
+fn scoring_case(seed: u64) -> Case {
+    let (mut case, rng) = (case(seed), &mut Pcg64Mcg::seed_from_u64(!seed));
+    (case.batch.features, case.batch.state_masks) = (None, None);
+    case.source = values(rng, WORDS * case.layer.gate_width(), 0.7);
+    for index in 0..case.batch.len() {
+        let mut tokens = case.batch.sequence(index).to_vec();
+        let start = rng.random_range(0..=tokens.len());
+        tokens.drain(start..rng.random_range(start..=tokens.len()));
+        case.batch.push(tokens);
+    }
+    case
 }
 
 fn widen(values: &[f32]) -> Vec<f64> {
@@ -224,10 +238,9 @@ fn sixteen_bit_sums_do_not_overflow_when_every_state_and_weight_pulls_one_way() 
         bidirectional: false,
         readout: Readout::Last,
     };
-    let mut batch: Batch = [[0; 4].as_slice()].into_iter().collect();
-    batch.purpose = Purpose::Scoring;
-    let scan = Scan::new(layer, &vec![3.0; layer.hidden * layer.gate_width()]);
-    let output = scan.forward(&vec![30.0; layer.gate_width()], &batch);
+    let batch: Batch = [[0; 4].as_slice()].into_iter().collect();
+    let scorer = Scorer::new(layer, &vec![3.0; layer.hidden * layer.gate_width()]);
+    let output = scorer.read(&[&vec![30.0; layer.gate_width()]], &batch);
     assert!(output.iter().all(|&state| state > 0.999), "{output:?}");
 }
 
@@ -264,11 +277,12 @@ proptest! {
 
     #[test]
     fn sixteen_bits_stay_near_the_equations_on_every_instruction_set(seed in any::<u64>()) {
-        let mut case = case(seed);
-        (case.batch.purpose, case.batch.state_masks) = (Purpose::Scoring, None);
+        let case = scoring_case(seed);
+        let rows: Vec<_> = case.source.chunks(case.layer.gate_width()).collect();
         let exact = case.exact(&widen(&case.source), &widen(&case.recurrent));
         for set in InstructionSet::available() {
-            let output = Scan::new(case.layer, &case.recurrent).on(set).forward(&case.source, &case.batch);
+            let output = Scorer::new(case.layer, &case.recurrent).on(set).read(&rows, &case.batch);
+            prop_assert_eq!(output.len(), exact.len());
             for (&value, exact) in output.iter().zip(&exact) {
                 prop_assert!((f64::from(value) - exact).abs() < 3e-4, "{set:?}: {value} for {exact}");
             }
@@ -279,9 +293,6 @@ proptest! {
     fn a_sequence_gives_the_same_alone_as_in_its_batch(seed in any::<u64>()) {
         let mut case = case(seed);
         case.batch.state_masks = None;
-        if seed.is_multiple_of(3) {
-            case.batch.purpose = Purpose::Scoring;
-        }
         if let Some(features) = &mut case.batch.features {
             features.masks = None;
         }
@@ -292,6 +303,17 @@ proptest! {
             (alone.features, alone.purpose) = (case.batch.features.clone(), case.batch.purpose);
             prop_assert_eq!(scan.forward(&case.source, &alone), row);
         }
+    }
+
+    #[test]
+    fn a_sequence_scores_the_same_alone_as_in_a_batch_of_many_blocks(seed in any::<u64>()) {
+        let case = scoring_case(seed);
+        let rows: Vec<_> = case.source.chunks(case.layer.gate_width()).collect();
+        let scorer = Scorer::new(case.layer, &case.recurrent);
+        let sequences = (0..case.batch.len()).map(|index| case.batch.sequence(index));
+        let alone = sequences.clone().flat_map(|each| scorer.read(&rows, &Batch::from_iter([each])));
+        let batch: Batch = sequences.clone().cycle().take(20 * case.batch.len()).collect();
+        prop_assert_eq!(scorer.read(&rows, &batch), alone.collect::<Vec<_>>().repeat(20));
     }
 
     #[test]

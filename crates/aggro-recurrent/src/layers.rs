@@ -1,9 +1,8 @@
 //! Trained layers, packed for the SIMD kernels. None of them starts rayon for one short text.
 
 use aggro_kernels::transformer::{Activation, Weights};
-use aggro_kernels::{Batch, Features, InstructionSet, Layer, Purpose, Scan};
+use aggro_kernels::{Batch, Features, InstructionSet, Layer, Scorer};
 use aggro_neural::Device;
-use rustc_hash::FxHashMap;
 
 use crate::parameters::{Layout, Parameters};
 
@@ -40,7 +39,7 @@ impl Dense {
 pub(crate) struct Recurrent {
     pub layer: Layer,
     input: Weights,
-    scan: Scan,
+    scorer: Scorer,
     #[cfg(feature = "wgpu")]
     on_gpu: crate::scan::Uploaded,
 }
@@ -64,7 +63,7 @@ impl Recurrent {
         Self {
             layer,
             input: Weights::serial(InstructionSet::best(), input, layer.gate_width()),
-            scan: Scan::new(layer, recurrent),
+            scorer: Scorer::new(layer, recurrent),
             #[cfg(feature = "wgpu")]
             on_gpu: crate::scan::Uploaded::new(layer, input, recurrent),
         }
@@ -76,18 +75,17 @@ impl Recurrent {
     }
 
     /// Reads tokens that name rows from [`project`](Self::project), on the processor.
-    pub fn read_projected(&self, projected: &[&[f32]], mut batch: Batch) -> Vec<f32> {
-        batch.purpose = Purpose::Scoring;
-        self.scan.forward_rows(projected, &batch)
+    pub fn read_projected(&self, projected: &[&[f32]], batch: &Batch) -> Vec<f32> {
+        self.scorer.read(projected, batch)
     }
 
     /// Reads tokens that name rows of `features`.
-    pub fn read(&self, features: &Features, mut batch: Batch, device: Device) -> Vec<f32> {
+    pub fn read(&self, features: &Features, batch: &Batch, device: Device) -> Vec<f32> {
         match device {
             #[cfg(feature = "wgpu")]
-            Device::Gpu => self.on_gpu.read(features, &batch),
+            Device::Gpu => self.on_gpu.read(features, batch),
             _ => {
-                let projected = self.project(&distinct_rows(features, &mut batch));
+                let projected = self.project(&features.table);
                 let rows: Vec<_> = projected.chunks(self.layer.gate_width()).collect();
                 self.read_projected(&rows, batch)
             }
@@ -98,9 +96,9 @@ impl Recurrent {
 /// The rows that a batch names, once each, and the batch renumbered to match.
 pub(crate) fn distinct_rows(features: &Features, batch: &mut Batch) -> Vec<f32> {
     let width = features.width;
-    let (mut numbers, mut rows) = (FxHashMap::default(), Vec::new());
+    let (mut numbers, mut rows) = (vec![None; features.table.len() / width], Vec::new());
     for token in batch.tokens_mut() {
-        *token = *numbers.entry(*token).or_insert_with(|| {
+        *token = *numbers[*token as usize].get_or_insert_with(|| {
             rows.extend_from_slice(&features.table[*token as usize * width..][..width]);
             (rows.len() / width - 1) as u32
         });

@@ -120,14 +120,15 @@ impl Case {
             network.logits(&settings, &features, &feeds, None)
         });
 
-        use hierarchical::network::Network;
+        use hierarchical::network::{ChunkedFeeds, Network};
         let parameters = self.parameters(Network::layout(
             settings.architecture(),
             VECTOR + 1,
             CLASSES,
         ));
         let network = Network::new(settings.architecture(), parameters);
-        self.check_scoring(&network.logits(&features, &feeds, crate::Device::Cpu));
+        let feeds = ChunkedFeeds::new(settings.architecture(), &features, &feeds);
+        self.check_scoring(&network.logits(&feeds, crate::Device::Cpu));
     }
 }
 
@@ -153,7 +154,7 @@ fn the_bigru_matches_pytorch() {
     let batch = case.sequences.iter().map(Vec::as_slice).collect();
     let states = network.gru.read(
         &features(case.table.clone(), VECTOR + 1),
-        batch,
+        &batch,
         crate::Device::Cpu,
     );
     case.check_scoring(network.logits(states, &case.profiles).as_ref());

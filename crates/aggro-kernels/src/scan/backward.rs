@@ -29,7 +29,7 @@ pub(super) struct Contribution {
     /// Of the input weights, when the batch has features.
     input: Matrix,
     /// When it has none, the tape, which holds each token's gradient.
-    tape: Option<Tape>,
+    pub tape: Option<Tape>,
 }
 
 impl Pass<'_> {
@@ -128,40 +128,47 @@ impl Pass<'_> {
         }
     }
 
+    /// Adds one group's gradients to the rows of the source's that start at row `first`.
     #[inline(always)]
-    pub fn accumulate(
+    pub fn add_to_source(
         &self,
         group: &Group<'_>,
-        contributions: Vec<Contribution>,
-        total: &mut Gradients,
+        contributions: &[Contribution],
+        first: usize,
+        rows: &mut [f32],
     ) {
         let (layer, width) = (self.layer, self.layer.gate_width());
-        for (
-            direction,
-            Contribution {
-                recurrent,
-                input,
-                tape,
-            },
-        ) in contributions.into_iter().enumerate()
-        {
-            for (unit, row) in total.recurrent.chunks_mut(width).enumerate() {
-                layer.add_unpadded(direction, recurrent.row(unit), row);
-            }
+        let tokens = first..first + rows.len() / width;
+        for (direction, Contribution { input, tape, .. }) in contributions.iter().enumerate() {
             let Some(tape) = tape else {
-                for (feature, row) in total.source.chunks_mut(width).enumerate() {
+                for (feature, row) in (first..).zip(rows.chunks_mut(width)) {
                     layer.add_unpadded(direction, input.row(feature), row);
                 }
                 continue;
             };
             for step in 0..group.steps() {
                 for member in 0..group.running(step) {
-                    let row =
-                        &mut total.source[group.token(direction, step, member) * width..][..width];
-                    layer.add_unpadded(direction, tape.gates.row(group.offset(step) + member), row);
+                    let token = group.token(direction, step, member);
+                    if tokens.contains(&token) {
+                        let row = &mut rows[(token - first) * width..][..width];
+                        layer.add_unpadded(
+                            direction,
+                            tape.gates.row(group.offset(step) + member),
+                            row,
+                        );
+                    }
                 }
             }
-            tape.recycle();
+        }
+    }
+
+    /// The same for the recurrent weights.
+    #[inline(always)]
+    pub fn add_to_recurrent(&self, contributions: &[Contribution], first: usize, rows: &mut [f32]) {
+        for (direction, Contribution { recurrent, .. }) in contributions.iter().enumerate() {
+            for (unit, row) in (first..).zip(rows.chunks_mut(self.layer.gate_width())) {
+                self.layer.add_unpadded(direction, recurrent.row(unit), row);
+            }
         }
     }
 }

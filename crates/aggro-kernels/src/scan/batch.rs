@@ -26,9 +26,6 @@ pub enum Purpose {
     Unknown,
     /// A backward pass follows on this batch and source, unchanged, so the scan may keep its steps.
     Learning,
-    /// Nothing but an answer, so the recurrent products may be of 16-bit integers. States then
-    /// differ from those of `f32` by about 0.0001.
-    Scoring,
 }
 
 /// Constant inputs for tokens. Projecting inside the scan lets each sequence have its own dropout.

@@ -8,7 +8,6 @@ use super::layer::{Cell, Layer, Readout};
 use super::pooling::Pooling;
 use super::step::{Carried, Step};
 use super::tape::Tape;
-use super::weights::Weights;
 use super::{gru, lstm};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
@@ -17,8 +16,6 @@ use crate::matrix::{Matrix, lanes, load, store};
 pub(super) struct Pass<'a> {
     pub layer: &'a Layer,
     pub recurrent: &'a [Matrix],
-    /// The same weights in 16 bits, if the batch is to be scored with those.
-    pub rounded: Option<&'a [Matrix]>,
     pub batch: &'a Batch,
     /// The source's rows.
     pub rows: &'a [&'a [f32]],
@@ -62,12 +59,6 @@ impl Pass<'_> {
 
         for (direction, tape) in tapes.iter_mut().enumerate().rev() {
             let mut carried = Carried::zeros(layer, group.len());
-            let mut weights = match self.rounded {
-                Some(rounded) => {
-                    Weights::Rounded(&rounded[direction], Matrix::zeros(group.len(), units / 2))
-                }
-                None => Weights::Exact(&self.recurrent[direction]),
-            };
             for step in 0..group.steps() {
                 let running = group.running(step);
                 let first = if keep_steps { group.offset(step) } else { 0 };
@@ -85,7 +76,7 @@ impl Pass<'_> {
                     first,
                     tape,
                     carried: &mut carried,
-                    weights: &mut weights,
+                    weights: &self.recurrent[direction],
                 };
                 match layer.cell {
                     Cell::Gru => gru::forward(simd, this),

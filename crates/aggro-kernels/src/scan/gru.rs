@@ -3,13 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::step::Step;
-use super::weights::Weights;
 use crate::activation::{sigmoid, sigmoid_slope, tanh, tanh_slope};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
 
 #[inline(always)]
-pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
+pub(super) fn forward<S: Simd>(simd: S, step: Step<'_>) {
     let Step {
         running,
         units,
@@ -20,9 +19,9 @@ pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
     } = step;
     let (r, c) = (units, 2 * units);
 
-    let rows = first..first + running;
-    weights.add_product(simd, &tape.fed, &mut tape.gates, rows.clone(), 0..c);
-    for row in rows.clone() {
+    let (fed, out) = (Left::at(&tape.fed, first, 0), (&mut tape.gates, first, 0));
+    multiply_add(simd, [running, units, c], fed, (weights, 0, 0), out);
+    for row in first..first + running {
         let (gates, fed) = (tape.gates.row_mut(row), tape.fed.row(row));
         let reset = tape.reset.row_mut(row);
         for at in lanes::<S>(units) {
@@ -32,7 +31,8 @@ pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
         }
     }
 
-    weights.add_product(simd, &tape.reset, &mut tape.gates, rows, c..c + units);
+    let (reset, out) = (Left::at(&tape.reset, first, 0), (&mut tape.gates, first, c));
+    multiply_add(simd, [running, units, units], reset, (weights, 0, c), out);
     for member in 0..running {
         let (gates, before) = (
             tape.gates.row_mut(first + member),
@@ -53,7 +53,7 @@ pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
 
 /// Leaves the gradient of the state as the gates read it in `fed_gradient`, which starts as zeros.
 #[inline(always)]
-pub(super) fn backward<S: Simd>(simd: S, step: Step<'_, &Matrix>, fed_gradient: &mut Matrix) {
+pub(super) fn backward<S: Simd>(simd: S, step: Step<'_>, fed_gradient: &mut Matrix) {
     let Step {
         running,
         units,

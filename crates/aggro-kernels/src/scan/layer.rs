@@ -89,15 +89,12 @@ impl Layer {
         }
     }
 
-    /// Splits row-major weights into a padded matrix of `rows` rows for each direction.
-    pub(crate) fn pack(&self, weights: &[f32], rows: usize) -> Vec<Matrix> {
-        let pack_direction = |direction| {
-            let mut packed = Matrix::zeros(rows, self.gates() * self.units());
-            for (index, row) in weights.chunks_exact(self.gate_width()).enumerate() {
-                self.pad(direction, row, packed.row_mut(index));
-            }
-            packed
-        };
-        (0..self.directions()).map(pack_direction).collect()
+    /// One direction of row-major weights, as a padded matrix of `rows` rows.
+    pub(crate) fn pack(&self, direction: usize, weights: &[f32], rows: usize) -> Matrix {
+        let mut packed = Matrix::zeros(rows, self.gates() * self.units());
+        for (index, row) in weights.chunks_exact(self.gate_width()).enumerate() {
+            self.pad(direction, row, packed.row_mut(index));
+        }
+        packed
     }
 }

@@ -3,13 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::step::{Step, flushed};
-use super::weights::Weights;
 use crate::activation::{sigmoid, sigmoid_slope, tanh, tanh_slope};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{Matrix, lanes, load, store};
 
 #[inline(always)]
-pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
+pub(super) fn forward<S: Simd>(simd: S, step: Step<'_>) {
     let Step {
         running,
         units,
@@ -20,13 +19,8 @@ pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
     } = step;
     let (f, g, o) = (units, 2 * units, 3 * units);
 
-    weights.add_product(
-        simd,
-        &tape.fed,
-        &mut tape.gates,
-        first..first + running,
-        0..4 * units,
-    );
+    let (fed, out) = (Left::at(&tape.fed, first, 0), (&mut tape.gates, first, 0));
+    multiply_add(simd, [running, units, 4 * units], fed, (weights, 0, 0), out);
     for member in 0..running {
         let (gates, before) = (
             tape.gates.row_mut(first + member),
@@ -56,7 +50,7 @@ pub(super) fn forward<S: Simd>(simd: S, step: Step<'_, &mut Weights<'_>>) {
 
 /// Leaves the gradient of the state as the gates read it in `fed_gradient`, which starts as zeros.
 #[inline(always)]
-pub(super) fn backward<S: Simd>(simd: S, step: Step<'_, &Matrix>, fed_gradient: &mut Matrix) {
+pub(super) fn backward<S: Simd>(simd: S, step: Step<'_>, fed_gradient: &mut Matrix) {
     let Step {
         running,
         units,

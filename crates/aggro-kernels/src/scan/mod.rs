@@ -8,11 +8,9 @@ mod gru;
 mod layer;
 mod lstm;
 mod pooling;
+mod scorer;
 mod step;
 mod tape;
-mod weights;
-
-use std::sync::OnceLock;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
@@ -22,16 +20,17 @@ pub use self::batch::{Batch, Features, Purpose};
 use self::forward::{Forward, Pass};
 use self::group::Group;
 pub use self::layer::{Cell, Layer, Readout};
+pub use self::scorer::Scorer;
 use self::tape::Tape;
 pub use self::tape::release_scan_buffers;
+use crate::InstructionSet;
 use crate::matrix::Matrix;
-use crate::{InstructionSet, pairs};
 
 /// The most gate values that a forward pass keeps. A larger batch computes them again, which bounds
 /// its memory.
 const MOST_KEPT_GATES: usize = 3 << 20;
 
-/// A recurrent layer with its weights packed, ready for any number of batches.
+/// A recurrent layer with its weights packed for training, in `f32`. A [`Scorer`] answers faster.
 ///
 /// The `source` of its methods is row-major, [`Layer::gate_width`] wide. It holds a projected row
 /// for each distinct token or, for a batch with [`Features`], the input weights.
@@ -41,7 +40,6 @@ const MOST_KEPT_GATES: usize = 3 << 20;
 pub struct Scan {
     layer: Layer,
     recurrent: Vec<Matrix>,
-    rounded: OnceLock<Vec<Matrix>>,
     instructions: InstructionSet,
 }
 
@@ -53,11 +51,11 @@ impl Scan {
     /// Packs the recurrent weights: `hidden` rows of [`Layer::gate_width`] values.
     pub fn new(layer: Layer, recurrent: &[f32]) -> Self {
         assert_eq!(recurrent.len(), layer.hidden * layer.gate_width());
-        let recurrent = layer.pack(recurrent, layer.units());
+        let pack = |direction| layer.pack(direction, recurrent, layer.units());
+        let recurrent = (0..layer.directions()).into_par_iter().map(pack).collect();
         Self {
             layer,
             recurrent,
-            rounded: OnceLock::new(),
             instructions: InstructionSet::best(),
         }
     }
@@ -76,23 +74,10 @@ impl Scan {
         self.forward_keeping(source, batch).0
     }
 
-    /// The same for a batch with no features, from projected rows that lie anywhere.
-    pub fn forward_rows(&self, rows: &[&[f32]], batch: &Batch) -> Vec<f32> {
-        assert!(batch.features.is_none());
-        self.run_all(self.pass(&[], rows, batch)).0
-    }
-
     /// Also gives the steps of a batch for [`Purpose::Learning`], unless they are too many.
     pub fn forward_keeping(&self, source: &[f32], batch: &Batch) -> (Vec<f32>, Steps) {
         let rows: Vec<_> = source.chunks(self.layer.gate_width()).collect();
-        self.run_all(self.pass(source, &rows, batch))
-    }
-
-    fn run_all<'a>(&'a self, mut pass: Pass<'a>) -> (Vec<f32>, Steps) {
-        let (batch, groups) = (pass.batch, Group::split(pass.batch));
-        // Dropout scales a state beyond what 16 bits have room for.
-        let may_round = batch.purpose == Purpose::Scoring && batch.state_masks.is_none();
-        pass.rounded = (may_round && pairs::ARE_FASTER).then(|| self.rounded());
+        let (pass, groups) = (self.pass(source, &rows, batch), Group::split(batch));
         let keeps_steps = batch.purpose == Purpose::Learning
             && batch.token_count() * self.layer.gate_width() <= MOST_KEPT_GATES;
         let run = |group| {
@@ -103,11 +88,7 @@ impl Scan {
             }
             forward
         };
-        // One short text must not start rayon's threads.
-        let forwards: Vec<_> = match groups.len() {
-            0 | 1 => groups.iter().map(run).collect(),
-            _ => groups.par_iter().map(run).collect(),
-        };
+        let forwards: Vec<_> = groups.par_iter().map(run).collect();
 
         let width = self.layer.output_width();
         let mut output = vec![0.0; batch.len() * width];
@@ -144,7 +125,7 @@ impl Scan {
         let level = self.instructions.0;
         let transposed: Vec<_> = self
             .recurrent
-            .iter()
+            .par_iter()
             .map(|weights| weights.transposed(self.layer.units()))
             .collect();
         let mut kept: Vec<_> = steps.0.into_iter().map(Some).collect();
@@ -155,20 +136,33 @@ impl Scan {
         };
         let contributions: Vec<_> = groups.par_iter().zip(kept).map(walk_back).collect();
 
-        let mut total = Gradients {
-            source: vec![0.0; source.len()],
-            recurrent: vec![0.0; self.layer.hidden * self.layer.gate_width()],
+        // Threads share out the rows, so each row's sum keeps its order.
+        let width = self.layer.gate_width();
+        let total = |rows: usize, add: &(dyn Fn(usize, usize, &mut [f32]) + Sync)| {
+            let share = rows.div_ceil(rayon::current_num_threads()).max(1);
+            let mut total = vec![0.0; rows * width];
+            total
+                .par_chunks_mut(share * width)
+                .enumerate()
+                .for_each(|(index, rows)| {
+                    (0..groups.len()).for_each(|group| add(group, index * share, rows));
+                });
+            total
         };
-        for (group, contributions) in groups.iter().zip(contributions) {
-            dispatch!(level, _ => pass.accumulate(group, contributions, &mut total));
-        }
-        total
-    }
-
-    fn rounded(&self) -> &[Matrix] {
-        let round = |weights| pairs::round_weights(weights, self.layer.units());
-        self.rounded
-            .get_or_init(|| self.recurrent.iter().map(round).collect())
+        let gradients = Gradients {
+            source: total(rows.len(), &|group, first, rows| {
+                dispatch!(level, _ => pass.add_to_source(&groups[group], &contributions[group], first, rows));
+            }),
+            recurrent: total(self.layer.hidden, &|group, first, rows| {
+                dispatch!(level, _ => pass.add_to_recurrent(&contributions[group], first, rows));
+            }),
+        };
+        let tapes = contributions
+            .into_iter()
+            .flatten()
+            .filter_map(|each| each.tape);
+        tapes.for_each(Tape::recycle);
+        gradients
     }
 
     fn run(&self, pass: &Pass<'_>, group: &Group<'_>, keep_steps: bool) -> Forward {
@@ -179,12 +173,12 @@ impl Scan {
         let layer = &self.layer;
         let input_weights = batch.features.as_ref().map_or_else(Vec::new, |features| {
             assert_eq!(source.len(), features.width * layer.gate_width());
-            layer.pack(source, features.width)
+            let pack = |direction| layer.pack(direction, source, features.width);
+            (0..layer.directions()).map(pack).collect()
         });
         Pass {
             layer,
             recurrent: &self.recurrent,
-            rounded: None,
             batch,
             rows,
             input_weights,

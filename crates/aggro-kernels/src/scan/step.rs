@@ -24,7 +24,7 @@ impl Carried {
 }
 
 /// One step of the members that are still running.
-pub(super) struct Step<'a, W> {
+pub(super) struct Step<'a> {
     pub running: usize,
     pub units: usize,
     /// The step's first row on the tape.
@@ -32,7 +32,7 @@ pub(super) struct Step<'a, W> {
     pub tape: &'a mut Tape,
     pub carried: &'a mut Carried,
     /// The recurrent weights, transposed in the backward pass.
-    pub weights: W,
+    pub weights: &'a Matrix,
 }
 
 /// Zeroes a gradient that has faded away, before it turns subnormal and slows the processor.

@@ -95,7 +95,8 @@ impl Lexicon {
 
     /// An input row for each word.
     pub fn rows<'a>(&self, column: usize, words: impl IntoIterator<Item = Word<'a>>) -> Vec<f32> {
-        let (width, mut rows) = (self.width(), Vec::new());
+        let (width, words) = (self.width(), words.into_iter());
+        let mut rows = Vec::with_capacity(words.size_hint().0 * width);
         for word in words {
             let start = rows.len();
             rows.resize(start + width, 1.0);

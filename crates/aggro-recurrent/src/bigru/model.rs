@@ -23,10 +23,10 @@ use crate::scoring::{MAX_NETWORKS, check_device, in_batches, restore_architectur
 
 /// Texts scored together: enough to share words and lengths, few enough to stay in the cache. Long
 /// ones come fewer at a time, which bounds memory.
-const BATCH: (usize, usize) = (216, 64 << 10);
+const BATCH: (usize, usize) = (384, 64 << 10);
 
 /// The most memory for the projections of frequent words, in all of a model's networks. A model
-/// whose table was made small gets half.
+/// whose table was made small gets a quarter.
 const PROJECTION_BYTES: usize = 64 << 20;
 
 /// What a BiGRU may be given beside its examples.
@@ -105,8 +105,8 @@ impl BiGruModel {
     /// Each network comes with its column of the lexicon's table.
     pub(super) fn new(shared: Shared, networks: Vec<(Parameters, usize)>) -> Self {
         let (sizes, lexicon) = (shared.sizes(), &shared.lexicon);
-        let bytes =
-            (PROJECTION_BYTES >> usize::from(lexicon.trained.is_quantized())) / networks.len();
+        let shares = networks.len() * if lexicon.trained.is_quantized() { 4 } else { 1 };
+        let bytes = PROJECTION_BYTES / shares;
         let member = |(parameters, column)| {
             Arc::new(Member {
                 network: Network::new(sizes, parameters),
@@ -211,6 +211,7 @@ impl BiGruModel {
         let tokenize = |&document| architecture.tokenize(document, &mut tokens);
         let texts: Vec<String> = documents.iter().map(tokenize).collect();
         let (mut words, mut rows_of_words) = (Vec::new(), FxHashMap::default());
+        rows_of_words.reserve(texts.iter().map(String::len).sum::<usize>() / 8);
         let (mut batch, mut steps) = (Batch::default(), Vec::new());
         for text in &texts {
             lexicon.read(architecture.unit, text, |word| {
@@ -227,10 +228,10 @@ impl BiGruModel {
             let (gru, column) = (&member.network.gru, member.column);
             let states = if self.device == Device::Gpu {
                 let rows = lexicon.rows(column, words.iter().copied());
-                gru.read(&features(rows, lexicon.width()), batch.clone(), self.device)
+                gru.read(&features(rows, lexicon.width()), &batch, self.device)
             } else {
                 let project = |words| gru.project(&lexicon.rows(column, words));
-                let read = |rows: &[&[f32]]| gru.read_projected(rows, batch.clone());
+                let read = |rows: &[&[f32]]| gru.read_projected(rows, &batch);
                 member.projections.lend(&words, project, read)
             };
             see_states(&states);

@@ -2,7 +2,7 @@
 //! frequent words pay for them once.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::lexicon::Word;
 
@@ -11,14 +11,19 @@ const CANDIDATES: usize = 8;
 
 const BLOCK_WORDS: usize = 64;
 
-type Slot = OnceLock<Box<[f32]>>;
+#[derive(Debug, Default)]
+struct Slot {
+    row: OnceLock<Box<[f32]>>,
+    was_met: AtomicBool,
+}
 
-/// One network's projections of the words that it met first, which are mostly the frequent ones.
+/// One network's projections of the first words that it met in two batches, which are the frequent
+/// ones.
 #[derive(Debug)]
 pub(super) struct Projections {
     width: usize,
     /// By word number, in blocks that are made at first use, so that loading a model is quick.
-    blocks: Vec<OnceLock<Box<[Slot]>>>,
+    blocks: Box<[OnceLock<Box<[Slot]>>]>,
     /// How many more may be kept.
     room: AtomicUsize,
 }
@@ -28,7 +33,7 @@ impl Projections {
         let room = bytes / (size_of::<f32>() * width);
         Self {
             width,
-            blocks: vec![OnceLock::new(); words.min(CANDIDATES * room).div_ceil(BLOCK_WORDS)],
+            blocks: empty(words.min(CANDIDATES * room).div_ceil(BLOCK_WORDS)),
             room: room.into(),
         }
     }
@@ -40,15 +45,18 @@ impl Projections {
         project: impl FnOnce(Vec<Word<'a>>) -> Vec<f32>,
         borrower: impl FnOnce(&[&[f32]]) -> T,
     ) -> T {
-        let kept = |&word| self.slot(word)?.get().map(Box::as_ref);
+        let kept = |&word| self.slot(word)?.row.get().map(Box::as_ref);
         let kept: Vec<Option<&[f32]>> = words.iter().map(kept).collect();
         let missing = words.iter().zip(&kept).filter(|(_, row)| row.is_none());
         let fresh = project(missing.map(|(&word, _)| word).collect());
         let mut fresh = fresh.chunks(self.width);
         let mut keep_next = |word| {
             let row = fresh.next().expect("each other word was projected");
-            if let Some(slot) = self.slot(word).filter(|_| self.take_room()) {
-                slot.get_or_init(|| row.into());
+            if let Some(slot) = self.slot(word)
+                && slot.was_met.swap(true, Ordering::Relaxed)
+                && self.take_room()
+            {
+                slot.row.get_or_init(|| row.into());
             }
             row
         };
@@ -62,7 +70,7 @@ impl Projections {
             return None;
         };
         let block = self.blocks.get(number / BLOCK_WORDS)?;
-        Some(&block.get_or_init(|| vec![Slot::new(); BLOCK_WORDS].into())[number % BLOCK_WORDS])
+        Some(&block.get_or_init(|| empty(BLOCK_WORDS))[number % BLOCK_WORDS])
     }
 
     fn take_room(&self) -> bool {
@@ -71,6 +79,10 @@ impl Projections {
             .try_update(Ordering::Relaxed, Ordering::Relaxed, less)
             .is_ok()
     }
+}
+
+fn empty<T: Default>(count: usize) -> Box<[T]> {
+    (0..count).map(|_| T::default()).collect()
 }
 
 #[cfg(test)]
@@ -93,6 +105,7 @@ mod tests {
                 |rows| rows.concat(),
             )
         };
+        assert_eq!(rows(0.0), [0.0; 4]);
         assert_eq!(rows(1.0), [1.0; 4]);
         assert_eq!(rows(2.0), [2.0, 1.0, 1.0, 2.0]);
     }

@@ -2,14 +2,14 @@
 
 use aggro_embeddings::Vectors;
 use aggro_learn::all_moderate;
-use aggro_store::{Reader, Writer};
+use aggro_store::{Reader, Shared, Writer};
 
 /// For each word, a vector from each network that was trained: a column of the table.
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     /// A word's row joins its vectors or, if there are `codes`, their scales.
     pub words: Vectors,
-    codes: Option<Vec<i8>>,
+    codes: Option<Shared<i8>>,
     dimensions: usize,
 }
 
@@ -31,7 +31,7 @@ impl Table {
             };
             let scales: Vec<f32> = rows.chunks(dimensions).map(scale).collect();
             let code = |(at, value): (usize, &f32)| (value / scales[at / dimensions]).round() as i8;
-            codes = Some(rows.iter().enumerate().map(code).collect());
+            codes = Some(rows.iter().enumerate().map(code).collect::<Vec<_>>().into());
             (rows, width) = (scales, columns);
         }
         Ok(Self {
@@ -68,14 +68,14 @@ impl Table {
             None => out.part("trained", &self.words),
             Some(codes) => {
                 out.part("scales", &self.words);
-                out.array("codes", codes);
+                out.array("codes", &codes[..]);
             }
         }
     }
 
     pub fn restore(from: &Reader<'_>, dimensions: usize) -> Result<Self, aggro_store::Error> {
         let (words, codes): (Vectors, _) = match from.optional_part("scales")? {
-            Some(scales) => (scales, Some(from.array::<i8>("codes")?)),
+            Some(scales) => (scales, Some(from.shared::<i8>("codes")?)),
             None => (from.part("trained")?, None),
         };
         let fits = match &codes {

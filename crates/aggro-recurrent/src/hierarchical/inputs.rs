@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use aggro_embeddings::Vectors;
 use aggro_kernels::Features;
 use aggro_linguistics::PolarityLexicon;
-use aggro_text::{Case, Document, Kind, Token, Tokenizer, Tokens};
+use aggro_text::{Case, Document, Kind, Token, Tokenizer, Tokens, Words};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::architecture::Architecture;
@@ -72,8 +72,8 @@ impl Encoder {
             encoder: self,
             architecture,
             rows: Vec::new(),
-            count: 0,
-            words: FxHashMap::default(),
+            words: Words::default(),
+            forms: FxHashMap::default(),
         };
         let separator = table.row("", bit(Flag::Separator, true));
         let limit = architecture.max_tokens.unwrap_or(usize::MAX);
@@ -194,25 +194,21 @@ struct Table<'a> {
     encoder: &'a Encoder,
     architecture: Architecture,
     rows: Vec<f32>,
-    count: u32,
-    /// For each word, the flags that it has come with, and their rows.
-    words: FxHashMap<Box<str>, Vec<(u16, u32)>>,
+    words: Words,
+    /// The row of each word's number with each set of flags that it has come with.
+    forms: FxHashMap<(u32, u16), u32>,
 }
 
 impl Table<'_> {
     fn row(&mut self, word: &str, flags: u16) -> u32 {
-        let forms = match self.words.get_mut(word) {
-            Some(forms) => forms,
-            None => self.words.entry(word.into()).or_default(),
-        };
-        if let Some(&(_, row)) = forms.iter().find(|form| form.0 == flags) {
-            return row;
-        }
-        forms.push((flags, self.count));
-        self.encoder
-            .push_inputs(self.architecture, word, flags, &mut self.rows);
-        self.count += 1;
-        self.count - 1
+        let (form, next) = (
+            (self.words.insert(word).0 as u32, flags),
+            self.forms.len() as u32,
+        );
+        *self.forms.entry(form).or_insert_with(|| {
+            (self.encoder).push_inputs(self.architecture, word, flags, &mut self.rows);
+            next
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use aggro_text::Document;
 
 use super::architecture::Architecture;
 use super::inputs::Encoder;
-use super::network::Network;
+use super::network::{ChunkedFeeds, Network};
 use super::settings::HierarchicalSettings;
 use crate::parameters::Parameters;
 use crate::scoring::{check_device, in_batches, restore_architecture};
@@ -111,8 +111,9 @@ impl HierarchicalModel {
     fn score(&self, documents: &[Document<'_>]) -> Scores {
         let encoded = self.encoder.encode(self.architecture, documents);
         let feeds: Vec<&[u32]> = encoded.feeds.iter().map(Vec::as_slice).collect();
+        let feeds = ChunkedFeeds::new(self.architecture, &encoded.features, &feeds);
         let logits = |network: &Arc<Network>| {
-            let logits = network.logits(&encoded.features, &feeds, self.device);
+            let logits = network.logits(&feeds, self.device);
             Scores::new(self.outputs.width(), logits)
         };
         let logits: Vec<_> = self.networks.iter().map(logits).collect();

@@ -1,11 +1,11 @@
 //! One trained network, on the SIMD kernels.
 
-use aggro_kernels::{Cell, Features};
+use aggro_kernels::{Batch, Cell, Features};
 use aggro_neural::Device;
 
 use super::architecture::Architecture;
 use super::chunks::Chunks;
-use crate::layers::{Dense, Recurrent, features};
+use crate::layers::{Dense, Recurrent, distinct_rows, features};
 use crate::parameters::{Layout, Parameters};
 
 #[derive(Debug)]
@@ -39,18 +39,41 @@ impl Network {
         }
     }
 
-    /// A row of logits for each feed of rows of `tokens`.
-    pub fn logits(&self, tokens: &Features, feeds: &[&[u32]], device: Device) -> Vec<f32> {
-        let Chunks { by_gru, by_feed } = Chunks::new(self.architecture, feeds);
+    /// A row of logits for each feed.
+    pub fn logits(&self, feeds: &ChunkedFeeds, device: Device) -> Vec<f32> {
         let (width, mut rows) = (self.architecture.summary(), Vec::new());
-        for (gru, chunks) in self.grus.iter().zip(by_gru) {
+        for (gru, (tokens, chunks)) in self.grus.iter().zip(&feeds.by_gru) {
             for summary in gru.read(tokens, chunks, device).chunks(width) {
                 rows.extend_from_slice(summary);
                 rows.push(1.0);
             }
         }
-        let feeds = self.lstm.read(&features(rows, width + 1), by_feed, device);
+        let feeds = self
+            .lstm
+            .read(&features(rows, width + 1), &feeds.by_feed, device);
         self.output.forward(&feeds)
+    }
+}
+
+/// Feeds as every network of a model reads them.
+pub(crate) struct ChunkedFeeds {
+    /// Each GRU's chunks, with only the rows that those name.
+    by_gru: Vec<(Features, Batch)>,
+    by_feed: Batch,
+}
+
+impl ChunkedFeeds {
+    /// From feeds of rows of `tokens`.
+    pub fn new(architecture: Architecture, tokens: &Features, feeds: &[&[u32]]) -> Self {
+        let Chunks { by_gru, by_feed } = Chunks::new(architecture, feeds);
+        let with_rows = |mut chunks: Batch| {
+            let rows = distinct_rows(tokens, &mut chunks);
+            (features(rows, tokens.width), chunks)
+        };
+        Self {
+            by_gru: by_gru.into_iter().map(with_rows).collect(),
+            by_feed,
+        }
     }
 }
 

@@ -96,9 +96,12 @@ impl BiGruSettings {
                 TweetObjective::new(self, &texts, place % lexicon.trained.columns()),
             )
         };
-        let (parameters, tables) = networks.train(begin, |objective| objective.kept_rows)?;
-        shared.lexicon.trained = self.joined(lexicon, &tables)?;
-        let model = BiGruModel::new(shared, parameters.into_iter().zip(0..).collect());
+        let (parameters, tables) = networks.train(begin, TweetObjective::into_rows)?;
+        if self.tune_vectors || self.quantize {
+            shared.lexicon.trained = self.joined(lexicon, &tables)?;
+        }
+        let columns = (0..shared.lexicon.trained.columns()).cycle();
+        let model = BiGruModel::new(shared, parameters.into_iter().zip(columns).collect());
         Ok(fitted(model, splits, BiGruModel::alone))
     }
 
@@ -142,7 +145,8 @@ impl BiGruSettings {
     /// Joins each word's vectors from the networks' input rows, the first of which is the unknown's.
     fn joined(&self, lexicon: &Lexicon, tables: &[Vec<f32>]) -> Result<Table, Error> {
         let words: Vec<_> = lexicon.trained.words.words().map(str::to_owned).collect();
-        let (width, mut rows) = (lexicon.width(), Vec::new());
+        let width = lexicon.width();
+        let mut rows = Vec::with_capacity(words.len() * tables.len() * (width - 1));
         for number in 1..=words.len() {
             for table in tables {
                 rows.extend_from_slice(&table[number * width..][..width - 1]);

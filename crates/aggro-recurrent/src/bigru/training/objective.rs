@@ -28,8 +28,8 @@ pub(super) struct TweetObjective<'a> {
     settings: &'a BiGruSettings,
     texts: &'a Texts<'a>,
     table: WordTable,
-    /// The table's rows after the best epoch.
-    pub kept_rows: Vec<f32>,
+    /// The table's rows after the best epoch, if they are tuned.
+    kept_rows: Vec<f32>,
     /// The words of the latest batch and their rows, when these are being tuned.
     read: Option<(Vec<u32>, Tensor<2>)>,
 }
@@ -45,9 +45,21 @@ impl<'a> TweetObjective<'a> {
         Self {
             settings,
             texts,
-            kept_rows: table.rows.clone(),
+            kept_rows: if settings.tune_vectors {
+                table.rows.clone()
+            } else {
+                Vec::new()
+            },
             table,
             read: None,
+        }
+    }
+
+    /// The input rows that go with the network that training kept.
+    pub fn into_rows(self) -> Vec<f32> {
+        match self.settings.tune_vectors {
+            true => self.kept_rows,
+            false => self.table.rows,
         }
     }
 
@@ -86,6 +98,12 @@ impl Objective for TweetObjective<'_> {
         // Each distinct word is projected once, however often the batch holds it.
         let mut words = vec![Lexicon::UNKNOWN as u32];
         let mut rows_of_words = FxHashMap::from_iter([(Lexicon::UNKNOWN, 0)]);
+        rows_of_words.reserve(
+            examples
+                .iter()
+                .map(|&each| self.texts.sequences[each].len())
+                .sum(),
+        );
         let (mut batch, mut steps) = (Batch::default(), Vec::new());
         for &example in examples {
             for &number in &self.texts.sequences[example] {
@@ -158,6 +176,9 @@ impl Objective for TweetObjective<'_> {
     }
 
     fn arrays(&mut self) -> Vec<&mut Vec<f32>> {
+        if !self.settings.tune_vectors {
+            return Vec::new();
+        }
         vec![
             &mut self.kept_rows,
             &mut self.table.rows,
