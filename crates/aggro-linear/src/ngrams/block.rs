@@ -6,6 +6,7 @@ use super::{NgramShape, NgramTable, Sequences, length_scale};
 use crate::selection::{Association, members, strongest_among};
 use crate::{Block, SparseRow, Task};
 use hashbrown::HashTable;
+use std::ops::Range;
 
 /// Added to an n-gram's mass when judging its contrast, so that a rare one is trusted less.
 const MASS_SMOOTHING: f32 = 3.0;
@@ -32,6 +33,9 @@ pub struct NgramBlock {
     shape: NgramShape,
     /// `order` symbols for each n-gram that some view keeps.
     symbols: Vec<u32>,
+    /// The distinct n-grams of each document in turn, and how often each comes in it.
+    ngrams: Vec<u32>,
+    counts: Vec<u8>,
     documents: Vec<Counts>,
     views: Vec<Selection>,
 }
@@ -39,8 +43,7 @@ pub struct NgramBlock {
 /// The n-grams in one document.
 #[derive(Debug, Clone)]
 struct Counts {
-    ngrams: Vec<u32>,
-    counts: Vec<u8>,
+    entries: Range<usize>,
     length_scale: f32,
 }
 
@@ -105,7 +108,7 @@ impl NgramBlock {
             HashTable::with_capacity((documents * 8).min(1 << 16));
         let mut symbols = Vec::new();
         let (mut sequences, mut found) = (Sequences::default(), Vec::new());
-        let mut counter = Counter::default();
+        let (mut counter, mut entries) = (Counter::default(), (Vec::new(), Vec::new()));
         let documents = (0..documents)
             .map(|document| {
                 sequences.clear();
@@ -122,10 +125,10 @@ impl NgramBlock {
                         }
                     });
                 });
-                let (ngrams, counts) = counter.count(&found, numbers.len()).unzip();
+                let start = entries.0.len();
+                entries.extend(counter.count(&found, numbers.len()));
                 Counts {
-                    ngrams,
-                    counts,
+                    entries: start..entries.0.len(),
                     length_scale: length_scale(found.len()),
                 }
             })
@@ -133,6 +136,8 @@ impl NgramBlock {
         Self {
             shape,
             symbols,
+            ngrams: entries.0,
+            counts: entries.1,
             documents,
             views: Vec::new(),
         }
@@ -172,21 +177,20 @@ impl NgramBlock {
         }
         self.symbols = symbols;
 
-        for Counts { ngrams, counts, .. } in &mut self.documents {
-            let mut length = 0;
-            for index in 0..ngrams.len() {
+        let (ngrams, counts, mut length) = (&mut self.ngrams[..], &mut self.counts[..], 0);
+        for Counts { entries, .. } in &mut self.documents {
+            let start = length;
+            for index in entries.clone() {
                 let number = numbers[ngrams[index] as usize];
                 (ngrams[length], counts[length]) = (number, counts[index]);
                 length += usize::from(number != DROPPED);
             }
-            ngrams.truncate(length);
-            counts.truncate(length);
-            // A feed's lists are worth the time that shrinking takes, and a tweet's are not.
-            if ngrams.capacity() > 256 {
-                ngrams.shrink_to_fit();
-                counts.shrink_to_fit();
-            }
+            *entries = start..length;
         }
+        self.ngrams.truncate(length);
+        self.ngrams.shrink_to_fit();
+        self.counts.truncate(length);
+        self.counts.shrink_to_fit();
         numbers
     }
 
@@ -209,10 +213,13 @@ impl NgramBlock {
     }
 
     /// The n-grams of a document, each with its value before any scaling.
+    #[inline]
     fn values(&self, document: usize) -> impl Iterator<Item = (usize, f32)> {
         let values = self.shape.frequency.values();
-        let Counts { ngrams, counts, .. } = &self.documents[document];
-        let pairs = ngrams.iter().zip(counts);
+        let entries = &self.documents[document].entries;
+        let pairs = self.ngrams[entries.clone()]
+            .iter()
+            .zip(&self.counts[entries.clone()]);
         pairs.map(|(&ngram, &count)| (ngram as usize, values[usize::from(count)]))
     }
 }
@@ -227,20 +234,17 @@ impl Block for NgramBlock {
     }
 
     fn append(&self, view: usize, document: usize, offset: usize, row: &mut SparseRow) {
-        let columns = &self.views[view].columns;
-        let Counts {
-            ngrams,
-            length_scale,
-            ..
-        } = &self.documents[document];
-        let mut length = row.entries.len();
-        row.entries.resize(length + ngrams.len(), (0, 0.0));
+        let columns = &self.views[view].columns[..];
+        let (counts, start) = (&self.documents[document], row.entries.len());
+        row.entries.resize(start + counts.entries.len(), (0, 0.0));
+        let (entries, length_scale) = (&mut row.entries[start..], counts.length_scale);
+        let mut length = 0;
         for (ngram, value) in self.values(document) {
             let (column, scale) = columns[ngram];
             let entry = column.wrapping_add(offset as u32);
-            row.entries[length] = (entry, value * scale * length_scale);
+            entries[length] = (entry, value * scale * length_scale);
             length += usize::from(column != DROPPED);
         }
-        row.entries.truncate(length);
+        row.entries.truncate(start + length);
     }
 }

@@ -29,7 +29,7 @@ impl Counter {
             *count = count.saturating_add(1);
         }
         let distinct = distinct[..found].iter();
-        distinct.map(|&column| (column, std::mem::take(&mut counts[column as usize])))
+        distinct.map(move |&column| (column, std::mem::take(&mut counts[column as usize])))
     }
 }
 

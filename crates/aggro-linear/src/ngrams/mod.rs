@@ -5,6 +5,7 @@
 
 mod block;
 mod counter;
+mod keys;
 mod sequences;
 mod table;
 mod vocabulary;
@@ -13,6 +14,7 @@ pub use block::NgramBlock;
 pub(crate) use block::contrast_scale;
 pub use sequences::Sequences;
 pub(crate) use sequences::key;
+pub(crate) use table::Found;
 pub use table::NgramTable;
 pub use vocabulary::Vocabulary;
 
@@ -34,6 +36,7 @@ pub enum Frequency {
 
 impl Frequency {
     /// The value of each count.
+    #[inline]
     fn values(self) -> &'static [f32; 256] {
         static LOGARITHMIC: LazyLock<[f32; 256]> =
             LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count.max(1) as f32).ln()));

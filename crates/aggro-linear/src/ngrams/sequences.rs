@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 /// An odd number with well-spread bits (2⁶⁴ divided by the golden ratio).
-const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(super) const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The symbols of one document, a sequence for each tweet. No n-gram spans two sequences.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -80,19 +80,22 @@ impl Sequences {
         lengths.map(|length| length.saturating_sub(order - 1)).sum()
     }
 
+    /// The [`key`] of each n-gram of each sequence, in order.
+    #[inline]
+    pub(super) fn keys(&self, order: usize) -> impl Iterator<Item = impl Iterator<Item = u64>> {
+        let (shift, mut start) = (MULTIPLIER.wrapping_pow(order as u32), 0);
+        self.ends.iter().map(move |&end| {
+            let keys = &self.prefix_keys[std::mem::replace(&mut start, end)..=end];
+            let pairs = keys.iter().zip(keys.get(order..).unwrap_or_default());
+            pairs.map(move |(before, after)| after.wrapping_sub(before.wrapping_mul(shift)))
+        })
+    }
+
     /// Calls `visit` with the [`key`] and the symbols of each n-gram.
     #[inline]
     pub(crate) fn for_each_ngram(&self, order: usize, mut visit: impl FnMut(u64, &[u32])) {
-        let (shift, mut start) = (MULTIPLIER.wrapping_pow(order as u32), 0);
-        for &end in &self.ends {
-            let keys = &self.prefix_keys[start..=end];
-            let ngrams = self.symbols[start..end].windows(order);
-            for ((ngram, before), after) in
-                ngrams.zip(keys).zip(keys.get(order..).unwrap_or_default())
-            {
-                visit(after.wrapping_sub(before.wrapping_mul(shift)), ngram);
-            }
-            start = end;
+        for (keys, symbols) in self.keys(order).zip(self.iter()) {
+            (keys.zip(symbols.windows(order))).for_each(|(key, ngram)| visit(key, ngram));
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The selected n-grams of one order, and the fast search for them in a document.
 
 use super::counter::{Counter, at_least};
-use super::sequences::{hash, key};
+use super::keys::KeyTable;
+use super::sequences::key;
 use super::{Frequency, MAX_ORDER, Sequences, length_scale};
 use crate::SparseRow;
 use aggro_store::{Reader, Stored, Writer};
-use hashbrown::HashTable;
 use std::cell::RefCell;
+use std::ops::Range;
 
 /// The n-grams that a model knows, each with a column and a scale.
 #[derive(Debug, Clone)]
@@ -16,19 +17,19 @@ pub struct NgramTable {
     /// `order` symbols for each column.
     symbols: Vec<u32>,
     scales: Vec<f32>,
-    columns: HashTable<(u64, u32)>,
-    filter: Filter,
+    columns: KeyTable,
 }
 
-#[derive(Default)]
-struct Scratch {
-    keys: Vec<u64>,
+/// The known n-grams of a document, in order.
+#[derive(Debug, Default)]
+pub(crate) struct Found {
+    /// Buffers, with `known` entries in use: each one's column, and its place among all n-grams.
     columns: Vec<u32>,
+    places: Vec<u32>,
+    known: usize,
+    /// How many n-grams there are, known or not.
+    ngrams: usize,
     counter: Counter,
-}
-
-thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
 impl NgramTable {
@@ -38,19 +39,11 @@ impl NgramTable {
         symbols: Vec<u32>,
         scales: Vec<f32>,
     ) -> Self {
-        let keys = symbols.chunks_exact(order).map(key);
-        let mut columns = HashTable::<(u64, u32)>::with_capacity(2 * keys.len());
-        for entry in keys.clone().zip(0..) {
-            // Copies of one key would share a probe sequence, and take quadratic time to insert.
-            columns
-                .entry(hash(entry.0), |old| old.0 == entry.0, |old| hash(old.0))
-                .or_insert(entry);
-        }
+        let keys: Vec<u64> = symbols.chunks_exact(order).map(key).collect();
         Self {
             order,
             frequency,
-            columns,
-            filter: Filter::new(keys),
+            columns: KeyTable::new(&keys),
             symbols,
             scales,
         }
@@ -87,31 +80,57 @@ impl NgramTable {
     /// Appends to `row` the value of each known n-gram in `document`, numbering the table's
     /// columns from `offset`.
     pub fn encode(&self, document: &Sequences, offset: usize, row: &mut SparseRow) {
-        SCRATCH.with_borrow_mut(|scratch| {
-            // Whether an n-gram is known is a coin toss to the branch predictor. So one pass
-            // without branches drops nearly all the unknown, and the next nearly always hits.
-            let ngrams = document.ngram_count(self.order);
-            let keys = at_least(&mut scratch.keys, ngrams);
-            let mut passed = 0;
-            document.for_each_ngram(self.order, |key, _| {
-                keys[passed] = key;
-                passed += usize::from(self.filter.may_hold(key));
-            });
-            let (columns, mut known) = (at_least(&mut scratch.columns, passed), 0);
-            for &key in &keys[..passed] {
-                if let Some(entry) = self.columns.find(hash(key), |entry| entry.0 == key) {
-                    columns[known] = entry.1;
-                    known += 1;
-                }
-            }
-
-            let (values, length_scale) = (self.frequency.values(), length_scale(ngrams));
-            let counts = scratch.counter.count(&columns[..known], self.len());
-            row.entries.extend(counts.map(|(column, count)| {
-                let value = values[usize::from(count)] * self.scales[column as usize];
-                (offset as u32 + column, value * length_scale)
-            }));
+        thread_local! {
+            static FOUND: RefCell<Found> = RefCell::default();
+        }
+        FOUND.with_borrow_mut(|found| {
+            self.find(document, found);
+            self.append(found, None, offset, row);
         });
+    }
+
+    pub(crate) fn find(&self, document: &Sequences, found: &mut Found) {
+        found.ngrams = document.ngram_count(self.order);
+        let columns = at_least(&mut found.columns, found.ngrams);
+        let places = at_least(&mut found.places, found.ngrams);
+        let (column_of, width) = (self.columns.finder(), self.len() as u64);
+        let (mut known, mut place) = (0, 0);
+        for keys in document.keys(self.order) {
+            for column in keys.map(&column_of) {
+                // Always written, and kept only if known: a branch here would be mispredicted.
+                (columns[known], places[known]) = (column as u32, place);
+                known += usize::from(column < width);
+                place += 1;
+            }
+        }
+        found.known = known;
+    }
+
+    /// As [`encode`](Self::encode), from what was found in a document. If that is one sequence, it
+    /// can encode some of its symbols as a `part` on their own.
+    pub(crate) fn append(
+        &self,
+        found: &mut Found,
+        part: Option<Range<usize>>,
+        offset: usize,
+        row: &mut SparseRow,
+    ) {
+        let (mut known, mut ngrams) = (0..found.known, found.ngrams);
+        if let Some(part) = part {
+            ngrams = part.len().saturating_sub(self.order - 1);
+            let places = &found.places[known];
+            let before = |end: usize| places.partition_point(|&place| (place as usize) < end);
+            known = before(part.start)..before(part.start + ngrams);
+        }
+        let (values, length_scale) = (self.frequency.values(), length_scale(ngrams));
+        let (counts, scales) = (
+            found.counter.count(&found.columns[known], self.len()),
+            &*self.scales,
+        );
+        row.entries.extend(counts.map(move |(column, count)| {
+            let value = values[usize::from(count)] * scales[column as usize];
+            (offset as u32 + column, value * length_scale)
+        }));
     }
 }
 
@@ -141,38 +160,10 @@ impl Stored for NgramTable {
             return Err(from.invalid("the scale of an n-gram is out of range"));
         }
         let table = Self::new(order, from.value("frequency")?, symbols, scales);
-        if table.columns.len() != table.len() {
+        if table.columns.distinct() != table.len() {
             return Err(from.invalid("an n-gram is listed twice"));
         }
         Ok(table)
-    }
-}
-
-/// One bit for each value of a key's high bits, set if some key in the table has that value.
-#[derive(Debug, Clone, PartialEq)]
-struct Filter {
-    words: Vec<u64>,
-    shift: u32,
-}
-
-impl Filter {
-    /// Lets through at most about one unknown key in this many.
-    const BITS_PER_KEY: usize = 32;
-
-    fn new(keys: impl ExactSizeIterator<Item = u64>) -> Self {
-        let bits = (keys.len().max(2) * Self::BITS_PER_KEY).next_power_of_two();
-        let shift = u64::BITS - bits.ilog2();
-        let mut words = vec![0; bits / 64];
-        for bit in keys.map(|key| (key >> shift) as usize) {
-            words[bit / 64] |= 1 << (bit % 64);
-        }
-        Self { words, shift }
-    }
-
-    #[inline]
-    fn may_hold(&self, key: u64) -> bool {
-        let bit = (key >> self.shift) as usize;
-        self.words[bit / 64] >> (bit % 64) & 1 == 1
     }
 }
 

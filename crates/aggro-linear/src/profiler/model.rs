@@ -1,11 +1,13 @@
 //! The fitted n-gram profiler.
 
 use super::{NgramSettings, Unit};
+use crate::ngrams::Found;
 use crate::{LinearModel, NgramTable, Sequences, SparseRow, Vocabulary};
-use aggro_learn::{Evidence, Outputs};
+use aggro_learn::{Evidence, Outputs, Scores};
 use aggro_store::{Reader, Stored, Writer};
 use aggro_text::{Document, Tokens, normalize};
 use std::cell::RefCell;
+use std::ops::Range;
 
 /// Classifies a tweet or a feed by its word and character n-grams.
 ///
@@ -25,6 +27,10 @@ struct Scratch {
     words: Sequences,
     characters: Sequences,
     raw_characters: Sequences,
+    /// For each table.
+    found: Vec<Found>,
+    /// Where the spaces are among the characters, once a part has asked.
+    spaces: Vec<usize>,
     row: SparseRow,
 }
 
@@ -58,6 +64,32 @@ impl NgramModel {
         self.with_row(document, |row| self.linear.scores(row))
     }
 
+    /// The [`scores`](Self::scores) of each document, on this thread. The parts of a tweet that
+    /// follow it, as slices of its text, are not searched again.
+    pub fn scores_of(&self, documents: &[Document<'_>]) -> Scores {
+        let width = self.outputs().width();
+        let (mut scores, mut whole) = (Vec::with_capacity(documents.len() * width), None);
+        let reads_tokens = !self.settings.uses(Unit::RawCharacter);
+        SCRATCH.with_borrow_mut(|scratch| {
+            for &document in documents {
+                let tweet = match document {
+                    Document::Tweet(text) if reads_tokens => Some(text),
+                    _ => None,
+                };
+                let part = (whole.zip(tweet))
+                    .and_then(|(whole, part)| scratch.tokens.of_part(whole, part))
+                    .filter(|tokens| !tokens.is_empty());
+                if part.is_none() {
+                    self.search(document, scratch);
+                    whole = tweet;
+                }
+                self.encode(part, scratch);
+                self.linear.append_scores(&scratch.row, &mut scores);
+            }
+        });
+        Scores::new(width, scores)
+    }
+
     /// The `limit` n-grams of `document` that weighed most for or against `class`, heaviest
     /// first. There are none for a class that the model does not have.
     pub fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Vec<Evidence> {
@@ -81,20 +113,51 @@ impl NgramModel {
 
     fn with_row<T>(&self, document: Document<'_>, read: impl FnOnce(&SparseRow) -> T) -> T {
         SCRATCH.with_borrow_mut(|scratch| {
-            self.read_symbols(document, scratch);
-            scratch.row.clear();
-            let mut offset = 0;
-            for (group, table) in self.settings.groups.iter().zip(&self.tables) {
-                let symbols = match group.unit {
-                    Unit::Word => &scratch.words,
-                    Unit::Character => &scratch.characters,
-                    Unit::RawCharacter => &scratch.raw_characters,
-                };
-                table.encode(symbols, offset, &mut scratch.row);
-                offset += table.len();
-            }
+            self.search(document, scratch);
+            self.encode(None, scratch);
             read(&scratch.row)
         })
+    }
+
+    fn search(&self, document: Document<'_>, scratch: &mut Scratch) {
+        self.read_symbols(document, scratch);
+        scratch.spaces.clear();
+        let count = scratch.found.len().max(self.tables.len());
+        scratch.found.resize_with(count, Found::default);
+        let groups = self.settings.groups.iter().zip(&self.tables);
+        for ((group, table), found) in groups.zip(&mut scratch.found) {
+            let symbols = match group.unit {
+                Unit::Word => &scratch.words,
+                Unit::Character => &scratch.characters,
+                Unit::RawCharacter => &scratch.raw_characters,
+            };
+            table.find(symbols, found);
+        }
+    }
+
+    /// Writes the row of what was searched last, or of some of its `tokens`.
+    fn encode(&self, tokens: Option<Range<usize>>, scratch: &mut Scratch) {
+        let spaces = &mut scratch.spaces;
+        if let Some(symbols) = tokens.as_ref().and(scratch.characters.iter().next())
+            && spaces.is_empty()
+        {
+            spaces.resize(scratch.tokens.len() + 1, 0);
+            let mut count = 0;
+            for (place, &symbol) in symbols.iter().enumerate() {
+                spaces[count] = place;
+                count += usize::from(symbol == u32::from(' '));
+            }
+        }
+        scratch.row.clear();
+        let (groups, mut offset) = (self.settings.groups.iter().zip(&self.tables), 0);
+        for ((group, table), found) in groups.zip(&mut scratch.found) {
+            let part = tokens.clone().map(|tokens| match group.unit {
+                Unit::Word => tokens,
+                _ => spaces[tokens.start]..spaces[tokens.end] + 1,
+            });
+            table.append(found, part, offset, &mut scratch.row);
+            offset += table.len();
+        }
     }
 
     fn read_symbols(&self, document: Document<'_>, scratch: &mut Scratch) {

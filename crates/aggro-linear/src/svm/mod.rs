@@ -179,6 +179,7 @@ impl SvmSettings {
             })
             .collect();
         let (mut model, converged) = self.solve(&rows, outputs.classes, width, task.seed());
+        let mut categories = Vec::new();
         for category in 0..outputs.categories {
             let weights = targets.category_weights(category, balance);
             let known =
@@ -195,11 +196,12 @@ impl SvmSettings {
                             &weights,
                         ))
                     });
-            model.categories.push(
+            categories.push(
                 self.solve(&known.collect::<Vec<_>>(), 2, width, task.seed())
                     .0,
             );
         }
+        model.set_categories(categories);
         (model, converged)
     }
 

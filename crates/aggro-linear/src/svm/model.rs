@@ -8,6 +8,9 @@ use aggro_store::{Reader, Stored, Writer};
 /// How many classes are solved and scored together when there are more than two.
 pub(super) const LANES: usize = 4;
 
+/// How many categories are scored together.
+const CATEGORY_LANES: usize = 8;
+
 /// One hyperplane for each class, scaled so that the softmax of their scores is calibrated.
 #[derive(Debug, Clone, PartialEq)]
 pub struct LinearModel {
@@ -17,7 +20,9 @@ pub struct LinearModel {
     weights: Vec<f32>,
     biases: Vec<f32>,
     /// A model of two classes for each category: without it, and with it.
-    pub(super) categories: Vec<Self>,
+    categories: Vec<Self>,
+    /// Their weights again, in tables of `width × CATEGORY_LANES`.
+    category_tables: Vec<Vec<[f32; CATEGORY_LANES]>>,
 }
 
 impl LinearModel {
@@ -27,6 +32,7 @@ impl LinearModel {
             weights: solution.weights.into_flattened(),
             biases: vec![-solution.biases[0], solution.biases[0]],
             categories: Vec::new(),
+            category_tables: Vec::new(),
         }
     }
 
@@ -44,7 +50,22 @@ impl LinearModel {
             weights,
             biases: biases.take(class_count).collect(),
             categories: Vec::new(),
+            category_tables: Vec::new(),
         }
+    }
+
+    pub(super) fn set_categories(&mut self, categories: Vec<Self>) {
+        let table = |models: &[Self]| {
+            let weight = |column, lane| {
+                models
+                    .get(lane)
+                    .map_or(0.0, |model: &Self| model.weights[column])
+            };
+            let lanes = |column: usize| std::array::from_fn(|lane| weight(column, lane));
+            (0..self.width).map(lanes).collect()
+        };
+        self.category_tables = categories.chunks(CATEGORY_LANES).map(table).collect();
+        self.categories = categories;
     }
 
     pub(super) fn calibrate(&mut self, calibration: &Calibration) {
@@ -54,9 +75,11 @@ impl LinearModel {
         for (bias, offset) in self.biases.iter_mut().zip(&calibration.offsets) {
             *bias = *bias * calibration.slopes[0] + offset;
         }
-        for (model, calibration) in self.categories.iter_mut().zip(&calibration.categories) {
+        let mut categories = std::mem::take(&mut self.categories);
+        for (model, calibration) in categories.iter_mut().zip(&calibration.categories) {
             model.calibrate(calibration);
         }
+        self.set_categories(categories);
     }
 
     /// How many columns a row has. Any further ones are ignored.
@@ -78,29 +101,31 @@ impl LinearModel {
 
     /// The score of each of its [`outputs`](Self::outputs).
     pub fn scores(&self, row: &SparseRow) -> Vec<f32> {
-        let mut scores = self.class_scores(row);
-        scores.extend(self.categories.iter().map(|model| {
-            let [product] = row.dot(model.weights.as_chunks::<1>().0);
-            2.0 * product + model.biases[1] - model.biases[0]
-        }));
+        let mut scores = Vec::with_capacity(self.outputs().width());
+        self.append_scores(row, &mut scores);
         scores
     }
 
-    fn class_scores(&self, row: &SparseRow) -> Vec<f32> {
+    pub(crate) fn append_scores(&self, row: &SparseRow, scores: &mut Vec<f32>) {
         if let [first, second] = self.biases[..] {
             let [product] = row.dot(self.weights.as_chunks::<1>().0);
-            return vec![first - product, second + product];
+            scores.extend([first - product, second + product]);
+        } else {
+            let lanes = self.weights.as_chunks::<LANES>().0;
+            let mut products = lanes.chunks(self.width.max(1)).flat_map(|t| row.dot(t));
+            scores.extend(
+                self.biases
+                    .iter()
+                    .map(|bias| bias + products.next().unwrap_or(0.0)),
+            );
         }
-        let tables = self
-            .weights
-            .as_chunks::<LANES>()
-            .0
-            .chunks(self.width.max(1));
-        let mut scores = self.biases.clone();
-        for (score, product) in scores.iter_mut().zip(tables.flat_map(|t| row.dot(t))) {
-            *score += product;
+        let models = self.categories.chunks(CATEGORY_LANES);
+        for (models, table) in models.zip(&self.category_tables) {
+            let pairs = models.iter().zip(row.dot(table));
+            scores.extend(
+                pairs.map(|(model, product)| 2.0 * product + model.biases[1] - model.biases[0]),
+            );
         }
-        scores
     }
 
     /// The probability of each output.
@@ -181,12 +206,15 @@ impl Stored for LinearModel {
         {
             return Err(from.invalid("a category's weights do not match the classes'"));
         }
-        Ok(Self {
+        let mut model = Self {
             width,
             weights,
             biases,
-            categories,
-        })
+            categories: Vec::new(),
+            category_tables: Vec::new(),
+        };
+        model.set_categories(categories);
+        Ok(model)
     }
 }
 

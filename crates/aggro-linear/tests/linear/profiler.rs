@@ -56,6 +56,28 @@ fn predict(model: &NgramModel, text: &str) -> (usize, f32) {
 }
 
 #[test]
+fn the_parts_of_a_tweet_score_after_it_as_they_do_alone() {
+    let whole = "¡feliz año!\nqué bonita 🌹 … ERES un idiota, idiota &amp; ya.Cállate y lárgate";
+    let edges: Vec<_> = whole
+        .char_indices()
+        .map(|(at, _)| at)
+        .chain([whole.len()])
+        .collect();
+    for settings in [NgramSettings::paper(), NgramSettings::wide()] {
+        let model = fit(&settings, &TWEETS).unwrap();
+        for (place, &start) in edges.iter().enumerate() {
+            let texts = edges[place..]
+                .iter()
+                .flat_map(|&end| [whole, &whole[start..end]]);
+            let documents: Vec<_> = texts.map(Document::Tweet).collect();
+            for (&document, row) in documents.iter().zip(model.scores_of(&documents).rows()) {
+                assert_eq!(row, model.scores(document), "{document:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn learns_from_a_handful_of_rows() {
     let model = small_model();
     for (text, class) in TWEETS {

@@ -4,9 +4,12 @@ use aggro_store::{Stored, Writer};
 use aggro_text::Document;
 use serde_json::{Value, json};
 
-use crate::model::{Classifier, readable, score_each};
+use crate::model::{Classifier, each, readable};
 use crate::training::{Fit, Job, Trained};
 use crate::{Config, Kind, Result};
+
+/// The text that one thread scores at a time.
+const RUN_BYTES: usize = 16 << 10;
 
 /// Trains a linear SVM on word and character n-grams chosen by χ², from tweets or feeds.
 ///
@@ -45,7 +48,11 @@ impl Classifier for NgramModel {
     }
 
     fn scores(&self, documents: &[Document<'_>]) -> Scores {
-        score_each(documents, self.outputs(), |each| self.scores(each))
+        let runs = aggro_neural::passes(documents, RUN_BYTES, Document::bytes);
+        Scores::from_rows(
+            self.outputs().width(),
+            each(&runs, |run| self.scores_of(run)),
+        )
     }
 
     fn explain(&self, document: Document<'_>, class: usize, limit: usize) -> Option<Vec<Evidence>> {
