@@ -104,7 +104,7 @@ pub use evaluation::{
     AggressionScores, CategoryScores, Comparison, CrossValidation, Difference, Disagreement,
     Evaluation, FoldScores, Folds, Mistake, PanScores, Report,
 };
-pub use explanation::Span;
+pub use explanation::{Explanation, Span};
 pub use kinds::{
     BertConfig, BestConfig, BiGruConfig, HandcraftedConfig, HierarchicalConfig, NgramConfig,
 };

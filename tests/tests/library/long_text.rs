@@ -56,3 +56,19 @@ fn a_long_text_has_the_categories_of_all_its_parts_and_spans_in_the_worst() {
     );
     assert!(detector.explain(&text, 1)[0].weight > 0.0);
 }
+
+#[test]
+fn one_explanation_holds_the_evidence_and_the_spans() {
+    let (detector, text) = (
+        aggro_profile::Detector::spanish(),
+        "Hoy hace un día muy bonito en el parque. Eres un 1d10t4",
+    );
+    let record = aggro_profile::Record::Tweet {
+        id: "1".into(),
+        text: text.into(),
+    };
+    let explanation = detector.as_model().explanation(&record, 3).unwrap();
+    assert_eq!(explanation.evidence, detector.explain(text, 3));
+    assert_eq!(explanation.spans, detector.spans(text));
+    assert!(explanation.spans.iter().any(|span| span.text == "1d10t4"));
+}

@@ -1,5 +1,6 @@
 //! Explains any classifier by leaving out one part of a document at a time.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use aggro_learn::{Evidence, Scores};
@@ -49,8 +50,23 @@ impl Span {
 /// A row for each of some documents: the log-odds of what is to be explained, then anything else.
 pub(crate) type Scorer<'a> = &'a dyn Fn(&[Document<'_>]) -> Scores;
 
-/// The tokens of a tweet, in order, each with how far each score falls without it.
-pub(crate) fn weigh_tokens(text: &str, score: Scorer<'_>) -> Vec<(Range<usize>, Vec<f32>)> {
+/// Each part of a document, in order, with how far each score falls without it. A part is bytes of a
+/// tweet, or tweets of a feed.
+pub(crate) type Weighed = Vec<(Range<usize>, Vec<f32>)>;
+
+pub(crate) fn weigh(document: Document<'_>, score: Scorer<'_>) -> Weighed {
+    match document {
+        Document::Tweet(text) => weigh_tokens(text, score),
+        Document::Feed(tweets) | Document::TimedFeed(tweets, _) => {
+            let without =
+                |part: &Range<usize>| [&tweets[..part.start], &tweets[part.end..]].concat();
+            let parts = runs(tweets).collect();
+            falls(document, parts, without, |rest| Document::Feed(rest), score)
+        }
+    }
+}
+
+fn weigh_tokens(text: &str, score: Scorer<'_>) -> Weighed {
     let tokens = Tokenizer::Tweet.tokenize(text);
     let mut spans: Vec<Range<usize>> = tokens.iter().map(|token| token.span).collect();
     // One character may stand for several tokens.
@@ -62,79 +78,66 @@ pub(crate) fn weigh_tokens(text: &str, score: Scorer<'_>) -> Vec<(Range<usize>, 
     let parts: Vec<_> = runs(&spans)
         .map(|run| spans[run.start].start..spans[run.end - 1].end)
         .collect();
-    let without = |part: &Range<usize>| format!("{} {}", &text[..part.start], &text[part.end..]);
-    let weights = falls(
+    let without = |part: &Range<usize>| [&text[..part.start], " ", &text[part.end..]].concat();
+    falls(
         Document::Tweet(text),
-        &parts,
+        parts,
         without,
         |rest| Document::Tweet(rest),
         score,
-    );
-    parts.into_iter().zip(weights).collect()
+    )
 }
 
-/// The tokens of a tweet, or the tweets of a feed, whose omission most changes the log-odds.
-pub(crate) fn explain(document: Document<'_>, limit: usize, score: Scorer<'_>) -> Vec<Evidence> {
-    let name = |kind: &str, part: &str| {
-        format!(
-            "{kind} {:?}",
-            part.chars().take(QUOTED_CHARACTERS).collect::<String>()
-        )
-    };
-    match document {
-        Document::Tweet(text) => Evidence::heaviest(
-            weigh_tokens(text, score)
-                .into_iter()
-                .map(|(part, falls)| (part, falls[0])),
-            limit,
-            |part| {
-                name(
-                    if text[part.clone()].contains(' ') {
-                        "words"
-                    } else {
-                        "word"
-                    },
-                    &text[part],
+/// The parts whose omission most changes the first score.
+pub(crate) fn heaviest(document: Document<'_>, weighed: &Weighed, limit: usize) -> Vec<Evidence> {
+    let name = |part: &Range<usize>| {
+        let (kind, text): (Cow<'_, str>, _) = match document {
+            Document::Tweet(text) => {
+                let text = &text[part.clone()];
+                (
+                    if text.contains(' ') { "words" } else { "word" }.into(),
+                    text,
                 )
-            },
-        ),
-        Document::Feed(tweets) | Document::TimedFeed(tweets, _) => {
-            let parts: Vec<_> = runs(tweets).collect();
-            let without =
-                |part: &Range<usize>| [&tweets[..part.start], &tweets[part.end..]].concat();
-            let weights = falls(
-                document,
-                &parts,
-                without,
-                |rest| Document::Feed(rest),
-                score,
-            );
-            Evidence::heaviest(
-                parts.iter().zip(weights.iter().map(|falls| falls[0])),
-                limit,
-                |part| match part.len() {
-                    1 => name("tweet", &tweets[part.start]),
-                    count => name(&format!("{count} tweets from"), &tweets[part.start]),
-                },
-            )
-        }
-    }
+            }
+            _ => {
+                let first = document.tweets().nth(part.start).unwrap_or_default();
+                match part.len() {
+                    1 => ("tweet".into(), first),
+                    count => (format!("{count} tweets from").into(), first),
+                }
+            }
+        };
+        let cut = text.char_indices().nth(QUOTED_CHARACTERS);
+        format!("{kind} {:?}", &text[..cut.map_or(text.len(), |cut| cut.0)])
+    };
+    Evidence::heaviest(
+        weighed.iter().map(|(part, falls)| (part, falls[0])),
+        limit,
+        name,
+    )
 }
 
+/// The whole is scored in one batch with its omissions, which share most of its steps.
 fn falls<T>(
     whole: Document<'_>,
-    parts: &[Range<usize>],
+    parts: Vec<Range<usize>>,
     without: impl Fn(&Range<usize>) -> T,
     as_document: impl Fn(&T) -> Document<'_>,
     score: Scorer<'_>,
-) -> Vec<Vec<f32>> {
-    let with_all = score(&[whole]);
-    let mut falls = Vec::new();
+) -> Weighed {
+    let (mut with_all, mut falls) = (None, Vec::new());
     for parts in parts.chunks(1 + BATCH_BYTES / whole.bytes().max(1)) {
         let rests: Vec<T> = parts.iter().map(&without).collect();
-        for with_rest in score(&rests.iter().map(&as_document).collect::<Vec<_>>()).rows() {
+        let first = with_all.is_none().then_some(whole).into_iter();
+        let scores = score(
+            &first
+                .chain(rests.iter().map(&as_document))
+                .collect::<Vec<_>>(),
+        );
+        let with_all = with_all.get_or_insert_with(|| scores[0].to_vec());
+        for with_rest in scores.rows().skip(scores.len() - parts.len()) {
             falls.push(
-                with_all[0]
+                with_all
                     .iter()
                     .zip(with_rest)
                     .map(|(all, rest)| all - rest)
@@ -142,7 +145,7 @@ fn falls<T>(
             );
         }
     }
-    falls
+    parts.into_iter().zip(falls).collect()
 }
 
 fn runs<T>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
@@ -155,6 +158,10 @@ fn runs<T>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn explain(document: Document<'_>, limit: usize, score: Scorer<'_>) -> Vec<Evidence> {
+        heaviest(document, &weigh(document, score), limit)
+    }
 
     fn finds_insult(documents: &[Document<'_>]) -> Scores {
         let found =

@@ -64,7 +64,7 @@ impl Detector {
     /// The parts of `text` that raised its probability of aggression, in order. With no aggressive
     /// label, those that spoke for its label.
     ///
-    /// It scores the text again without each token, which costs up to 100 predictions.
+    /// It scores the text again without each token, or each of 100 runs of them.
     ///
     /// ```
     /// # #[cfg(feature = "starter")] {

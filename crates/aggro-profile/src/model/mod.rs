@@ -24,6 +24,7 @@ use aggro_corpus::Record;
 use aggro_learn::{Head, Scores};
 use aggro_neural::Device;
 use aggro_text::{Document, Unmasker, has_content};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use abstention::Conditions;
@@ -48,6 +49,10 @@ use crate::{Error, Result};
 
 /// What a foreign text's probability is raised to, as a share of the threshold, or of ½ if lower.
 const DOUBT: f32 = 0.9;
+
+/// Tweets that go through all the stages together, so that every stage is parallel and finds them in
+/// the cache.
+const RUN_TWEETS: usize = 512;
 
 /// What a model was trained to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -241,9 +246,18 @@ impl Model {
     }
 
     pub(crate) fn predict_documents(&self, documents: &[Document<'_>]) -> Vec<Prediction> {
-        self.with_unmasked(documents, |unmasked| {
-            self.predict_scored(documents, unmasked, &self.scores(unmasked))
-        })
+        let predict = |documents: &[Document<'_>]| {
+            self.with_unmasked(documents, |unmasked| {
+                self.predict_scored(documents, unmasked, &self.scores(unmasked))
+            })
+        };
+        if self.role != Role::Detector || documents.len() <= RUN_TWEETS {
+            return predict(documents);
+        }
+        let runs: Vec<_> = documents.par_chunks(RUN_TWEETS).map(predict).collect();
+        let mut predictions = Vec::with_capacity(documents.len());
+        runs.into_iter().for_each(|run| predictions.extend(run));
+        predictions
     }
 
     /// The final answers, from the documents as written, unmasked and scored.

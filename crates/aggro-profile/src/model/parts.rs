@@ -1,5 +1,6 @@
 //! Judges a long text by its most aggressive part, so that harmless words cannot bury an insult.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use aggro_learn::{Head, Scores};
@@ -43,22 +44,26 @@ impl<'a> Parts<'a> {
     /// For each document, a row for the whole and then one for each part.
     pub fn scores(&self, engine: &Engine) -> Vec<Scores> {
         let scores = engine.scores(&self.documents);
-        let rows = |range: &Range<usize>| {
-            let rows = Scores::from_rows(scores.width(), range.clone().map(|row| &scores[row]));
-            draw_parts(rows, self.documents[range.start])
-        };
+        let rows = |range| self.rows_in(&scores, range);
         self.ranges.iter().map(rows).collect()
+    }
+
+    fn rows_in(&self, scores: &Scores, range: &Range<usize>) -> Scores {
+        let width = scores.width();
+        let values = &scores.as_ref()[range.start * width..range.end * width];
+        draw_parts(
+            Scores::new(width, values.to_vec()),
+            self.documents[range.start],
+        )
     }
 
     /// A row for each document.
     pub fn pooled_scores(&self, engine: &Engine, head: &Head) -> Scores {
-        if self.documents.len() == self.ranges.len() {
-            return engine.scores(&self.documents);
-        }
-        let rows = self
-            .scores(engine)
-            .into_iter()
-            .map(|rows| pool(&rows, head).1);
+        let scores = engine.scores(&self.documents);
+        let rows = self.ranges.iter().map(|range| match range.len() {
+            1 => Cow::Borrowed(&scores[range.start]),
+            _ => Cow::Owned(pool(&self.rows_in(&scores, range), head).1),
+        });
         Scores::from_rows(head.outputs().width(), rows)
     }
 
@@ -75,8 +80,13 @@ pub(crate) fn parts(document: Document<'_>) -> Vec<Document<'_>> {
         Document::Tweet(text) if text.len() > BURYING => text.trim(),
         _ => return Vec::new(),
     };
-    let length = text.chars().count();
-    let counts = |part: &&str| length - part.chars().count() >= BURYING;
+    let counts = |part: &&str| {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        let mut outside = text[..start]
+            .chars()
+            .chain(text[start + part.len()..].chars());
+        text.len() - part.len() >= BURYING && outside.nth(BURYING - 1).is_some()
+    };
     sentences(text)
         .filter(counts)
         .map(Document::Tweet)
@@ -85,8 +95,8 @@ pub(crate) fn parts(document: Document<'_>) -> Vec<Document<'_>> {
 
 /// Draws the rows of a short document's parts towards the first, which is the whole's.
 pub(crate) fn draw_parts(mut rows: Scores, document: Document<'_>) -> Scores {
-    let text = document.tweets().flat_map(str::chars);
-    let shortfall = 1.0 - text.take(LONG).count() as f32 / LONG as f32;
+    let length: usize = document.tweets().map(|text| text.chars().count()).sum();
+    let shortfall = 1.0 - length.min(LONG) as f32 / LONG as f32;
     let mut each = rows.rows_mut();
     if let Some(whole) = each.next() {
         for (score, whole) in each.flatten().zip(whole.iter().cycle()) {
@@ -101,10 +111,12 @@ pub(crate) fn draw_parts(mut rows: Scores, document: Document<'_>) -> Scores {
 pub(crate) fn pool(rows: &Scores, head: &Head) -> (usize, Vec<f32>) {
     let classes = head.outputs().classes;
     let (mut deciding, mut pooled) = (0, rows[0].to_vec());
+    let aggression = |row: &[f32]| log_odds(&row[..classes], head.aggressive_classes());
+    let mut most = aggression(&pooled);
     for (place, part) in rows.rows().enumerate().skip(1) {
-        let aggression = |row: &[f32]| log_odds(&row[..classes], head.aggressive_classes());
-        if aggression(part) > aggression(&pooled) {
-            deciding = place;
+        let of_part = aggression(part);
+        if of_part > most {
+            (deciding, most) = (place, of_part);
             pooled[..classes].copy_from_slice(&part[..classes]);
         }
         for (highest, score) in pooled.iter_mut().zip(part).skip(classes) {

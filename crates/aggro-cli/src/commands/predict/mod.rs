@@ -12,12 +12,13 @@ use std::mem;
 use std::path::PathBuf;
 
 use aggro_profile::corpus::Message;
-use aggro_profile::{Abstention, Detector, MAX_TWEET_BYTES, Model, Prediction, Record, Role};
+use aggro_profile::{Abstention, MAX_TWEET_BYTES, Model, Prediction, Record, Role};
 use clap::Args;
 use rayon::prelude::*;
 
 use line::Line;
 pub use model_name::model_name;
+use model_name::named;
 
 use crate::batches::{Batches, bytes_of};
 use crate::context::{Context, name_of};
@@ -70,11 +71,11 @@ impl Predict {
                 .and(&self.model.model)
                 .check_folder(folder, "xml")?;
         }
-        let model = self.model.load(context)?;
+        let (model, model_name) = named(self.model.model.as_deref(), || self.model.load(context))?;
         let batches = self.open(&model, context)?;
         let run = Run {
             options: self,
-            model_name: model_name(&model, self.model.model.as_deref()),
+            model_name,
             model,
             is_table: !self.json && io::stdout().is_terminal(),
         };
@@ -187,21 +188,19 @@ impl Run<'_> {
         if let Some(folder) = &options.pan_answers {
             pan::write_answers(folder, records, &predictions, context)?;
         }
-        let explainer = Detector::try_from(model.clone())
-            .ok()
-            .filter(|_| options.explain);
         let printed = (records.par_iter().zip(messages).zip(&predictions))
             .try_fold(Vec::new, |mut text, ((record, message), prediction)| {
-                let evidence = options
-                    .explain
-                    .then(|| model.explain(record, EVIDENCE_LIMIT));
+                let explanation =
+                    (options.explain).then(|| model.explanation(record, EVIDENCE_LIMIT));
+                let (evidence, spans) = (explanation.transpose()?)
+                    .map(|explanation| (explanation.evidence, explanation.spans))
+                    .unzip();
                 let line = Line {
                     record,
                     message,
                     prediction,
-                    evidence: evidence.transpose()?,
-                    spans: (explainer.as_ref().zip(record.document().tweets().next()))
-                        .map(|(detector, text)| detector.spans(text)),
+                    evidence,
+                    spans: spans.filter(|_| model.role() == Role::Detector),
                     kept_columns: &options.keep,
                     model: &self.model_name,
                 };

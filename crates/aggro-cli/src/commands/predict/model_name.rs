@@ -3,14 +3,33 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::thread;
 
 use aggro_profile::Model;
 use xxhash_rust::xxh3::Xxh3;
 
 /// Its name or kind, and after `@` the start of its file's hash, or the release that embeds it.
 pub fn model_name(model: &Model, file: Option<&Path>) -> String {
+    name(model, file.map(hash))
+}
+
+/// The model that `load` gives, and its name. Its `file` is hashed meanwhile.
+pub fn named<E>(
+    file: Option<&Path>,
+    load: impl FnOnce() -> Result<Model, E>,
+) -> Result<(Model, String), E> {
+    // It is not waited for if the file is no model, however large that is.
+    let hashing = file
+        .map(Path::to_owned)
+        .map(|path| thread::spawn(move || hash(&path)));
+    let model = load()?;
+    let name = name(&model, hashing.map(|thread| thread.join().ok().flatten()));
+    Ok((model, name))
+}
+
+fn name(model: &Model, hash: Option<Option<u64>>) -> String {
     let name = (model.metadata().name.clone()).unwrap_or_else(|| model.kind().to_string());
-    match file.map(hash) {
+    match hash {
         None => format!("{name}@{}", env!("CARGO_PKG_VERSION")),
         Some(Some(hash)) => format!("{name}@{:08x}", hash >> 32),
         Some(None) => name,
