@@ -1,58 +1,62 @@
 """Times the `aggro` command whole, from process start, on small and large inputs."""
 
-import argparse
-import os
+import csv
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from work import Work, seconds
 
+Call = list[str | Path]
 
-def peak_megabytes(command: list[str]) -> float:
+
+def peak_megabytes(call: Call) -> float:
     """By GNU time: a child of this process would inherit its high-water mark."""
-    timed = ["/usr/bin/time", "--format=%M", *command]
+    timed: Call = ["/usr/bin/time", "--format=%M", *call]
     ended = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     return int(ended.stderr.split()[-1]) / 1000
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("aggro", type=Path, help="the built command")
-    parser.add_argument("models", type=Path, nargs="*", help="detectors, after the embedded one")
-    arguments = parser.parse_args()
-    texts, _ = Work(arguments.data, 1, "offendes", "", None, None, "").read_tweets()
-    texts = [" ".join(text.split()) for text in texts[:5000]]
-    words = " ".join(texts).split()
+def duration(call: Call, runs: int = 1) -> float:
+    return seconds(runs, lambda: subprocess.check_call(call, stdout=subprocess.DEVNULL))
+
+
+def cell(call: Call, runs: int = 1) -> str:
+    memory = peak_megabytes(call)
+    return f"{duration(call, runs) * 1000:,.0f} ms, {memory:.0f} MB"
+
+
+def print_table(aggro: Path, work: Work) -> None:
+    tweets, labels = work.read_tweets()
+    comments = [
+        " ".join(text.split()) for text in replace(work, tweets="offendes").read_tweets()[0]
+    ]
     inputs = {
-        "1 comment": texts[:1],
-        "5,000": texts,
-        "50,000": texts * 10,
-        "10 of 3,000 words": [" ".join(words[:3_000])] * 10,
-        "10 of 30,000 words": [" ".join(words[:30_000])] * 10,
+        "1 comment": comments[:1],
+        f"{len(comments):,}": comments,
+        "10 of 30,000 words": [" ".join(" ".join(comments).split()[:30_000])] * 10,
+        "tweets": [" ".join(text.split()) for text in tweets],
     }
-
-    print("| Model |", " | ".join(inputs), "| 50,000 on two threads |")
-    print("|---|" + "--:|" * (len(inputs) + 1))
+    timed = list(inputs)[:3]
+    print("\n| Model |", " | ".join(timed), "| `--explain` on tweets, in plain runs |")
+    print("|---|" + "--:|" * (len(timed) + 1))
     with tempfile.TemporaryDirectory() as folder:
-        runs = []
-        for number, lines in enumerate(inputs.values()):
-            path = Path(folder, f"{number}.txt")
-            path.write_text("\n".join(lines) + "\n", "utf-8")
-            runs.append([str(path), "--threads=1"])
-        runs.append([runs[2][0], "--threads=2"])
+        files = [Path(folder, f"{number}.txt") for number in range(len(inputs))]
+        for file, lines in zip(files, inputs.values(), strict=True):
+            file.write_text("\n".join(lines) + "\n", "utf-8")
+        table = Path(folder, "train.csv")
+        with table.open("w", encoding="utf-8", newline="") as out:
+            csv.writer(out).writerows([("text", "label"), *zip(tweets, labels, strict=True)])
 
-        def cell(command: list[str]) -> str:
-            memory = peak_megabytes(command)
-            time = seconds(1, lambda: subprocess.check_call(command, stdout=subprocess.DEVNULL))
-            return f"{time * 1000:,.0f} ms, {memory:.0f} MB"
-
-        for model in [None, *arguments.models]:
-            predict = [os.fspath(arguments.aggro), "predict"] + [f"--model={model}"] * bool(model)
-            cells = [cell(predict + run) for run in runs]
-            print("|", model.stem if model else "embedded", "|", " | ".join(cells), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        models: dict[str, Call] = {"Embedded": []}
+        for kind, options in [("bigru", ["--epochs=1"]), ("ngram", [])]:
+            path = Path(folder, f"{kind}.aggro")
+            subprocess.check_call([aggro, "train", kind, table, "--quiet", "--out", path, *options])
+            models[f"`{kind}`"] = ["--model", path]
+        for name, model in models.items():
+            one, many, long, plain = (
+                [aggro, "predict", file, "--quiet", "--threads=1", *model] for file in files
+            )
+            cost = duration([*plain, "--explain"]) / duration(plain, 3)
+            print(f"| {name} | {cell(one, 9)} | {cell(many)} | {cell(long)} | {cost:.1f} |")

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 from work import Figure, Work, seconds, words
 
+EVERY_AUTHOR = 8
 KEPT = {"word": {1: 5000, 2: 2000, 3: 1000}, "char": {3: 2000, 4: 3000, 5: 5000}}
 
 
@@ -44,7 +45,8 @@ def ngram(work: Work) -> Iterator[Figure]:
 
 def profiler(work: Work) -> Iterator[Figure]:
     feeds, labels = work.read_feeds()
+    feeds, labels = feeds[::EVERY_AUTHOR], labels[::EVERY_AUTHOR]
     documents, svm = ["\n".join(feed) for feed in feeds], papers_svm()
     yield "ngram-train-authors", "scikit-learn", seconds(1, lambda: svm.fit(documents, labels))
-    time = seconds(1, lambda: svm.predict(documents[:400]))
-    yield "ngram-predict-authors", "scikit-learn", 400 / time
+    time = seconds(1, lambda: svm.predict(documents[:200]))
+    yield "ngram-predict-authors", "scikit-learn", 200 / time

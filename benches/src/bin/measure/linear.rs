@@ -2,7 +2,10 @@
 
 use aggro_profile::NgramConfig;
 
-use crate::{Outcome, Work, report, seconds};
+use crate::{Outcome, Work, command, report, seconds};
+
+/// scikit-learn would take minutes over them all.
+const EVERY_AUTHOR: usize = 8;
 
 pub fn tweets(work: &Work) -> Outcome {
     let (tweets, config) = (work.tweets()?, NgramConfig::new());
@@ -14,16 +17,17 @@ pub fn tweets(work: &Work) -> Outcome {
     );
     let time = seconds(15, || detector.detect_batch(tweets.texts()));
     report("ngram-predict", tweets.len() as f64 / time, "tweets/s");
-    Ok(())
+    command::tweets(work, "ngram", Some(&detector), &tweets)
 }
 
 pub fn authors(work: &Work) -> Outcome {
-    let (feeds, mut profiler) = (work.feeds()?, None);
+    let (all, mut profiler) = (work.feeds()?, None);
+    let feeds = all.subset(&(0..all.len()).step_by(EVERY_AUTHOR).collect::<Vec<_>>());
     let time = seconds(1, || profiler = Some(NgramConfig::new().fit(&feeds)));
     report("ngram-train-authors", time, "s");
     let (profiler, some) = (
         profiler.ok_or("it was not trained")??,
-        &feeds.feeds()[..400],
+        &feeds.feeds()[..200],
     );
     let time = seconds(3, || profiler.profile_batch(some));
     report(

@@ -3,6 +3,7 @@
 //! `scripts/peers/compare.py` runs this beside the peers, which get the same work.
 
 mod bert;
+mod command;
 mod kernels;
 mod linear;
 mod recurrent;
@@ -38,10 +39,14 @@ struct Work {
     dim: Option<usize>,
     #[arg(long)]
     encoder: Option<String>,
+    /// The built command, to time as well
+    #[arg(long)]
+    aggro: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Job {
+    Embedded,
     Ngram,
     Profiler,
     Bigru,
@@ -59,6 +64,7 @@ fn main() -> Outcome {
         .num_threads(work.threads)
         .build_global()?;
     match work.job {
+        Job::Embedded => recurrent::embedded(&work),
         Job::Ngram => linear::tweets(&work),
         Job::Profiler => linear::authors(&work),
         Job::Bigru => recurrent::bigru(&work),

@@ -1,19 +1,27 @@
-//! The two papers' networks. Training is timed whole, with its tokenising and its setting up.
+//! The embedded detector and the two papers' networks. Training is timed whole, with its tokenising and its setting up.
 
 use std::collections::BTreeSet;
 
 use aggro_neural::Random;
 use aggro_profile::text::{Document, Tokenizer};
-use aggro_profile::{BiGruConfig, HierarchicalConfig, Vectors};
+use aggro_profile::{BiGruConfig, Detector, HierarchicalConfig, Vectors};
 use rand::RngExt;
 
-use crate::{Outcome, Work, report, seconds};
+use crate::{Outcome, Work, command, report, seconds};
 
 const SINGLE_TWEETS: usize = 500;
 const AUTHORS: usize = 320;
 const SCORED_AUTHORS: usize = 144;
+const PROFILED_AUTHORS: usize = 720;
 const NETWORKS: usize = 5;
 const FEED_TOKENS: usize = 2500;
+
+pub fn embedded(work: &Work) -> Outcome {
+    let (tweets, detector) = (work.tweets()?, Detector::spanish());
+    let time = seconds(5, || detector.detect_batch(tweets.texts()));
+    report("embedded-predict", tweets.len() as f64 / time, "tweets/s");
+    command::tweets(work, "embedded", None, &tweets)
+}
 
 pub fn bigru(work: &Work) -> Outcome {
     let (tweets, epochs) = (work.tweets()?, 2);
@@ -48,7 +56,7 @@ pub fn bigru(work: &Work) -> Outcome {
             .collect::<Vec<_>>()
     });
     report("bigru-latency", time / SINGLE_TWEETS as f64 * 1e6, "µs");
-    Ok(())
+    command::tweets(work, "bigru", Some(&detector), &tweets)
 }
 
 /// The five networks, on authors who fill all five chunks. The figures are for each network.
@@ -62,6 +70,7 @@ pub fn hierarchical(work: &Work) -> Outcome {
             > FEED_TOKENS
     };
     let full: Vec<_> = (0..feeds.len()).filter(is_full).collect();
+    let profiled = feeds.subset(&full[..full.len().min(PROFILED_AUTHORS)]);
     let feeds = feeds.subset(
         &(0..AUTHORS)
             .map(|place| full[place * full.len() / AUTHORS])
@@ -94,7 +103,7 @@ pub fn hierarchical(work: &Work) -> Outcome {
         (NETWORKS * some.len()) as f64 / time,
         "authors/s",
     );
-    Ok(())
+    command::feeds(work, &profiler, &profiled, NETWORKS)
 }
 
 /// Random, as the peers' are. Unknown words would share a row, and so save work.
