@@ -23,7 +23,7 @@ use crate::scoring::{MAX_NETWORKS, check_device, in_batches, restore_architectur
 
 /// Texts scored together: enough to share words and lengths, few enough to stay in the cache. Long
 /// ones come fewer at a time, which bounds memory.
-const BATCH: (usize, usize) = (384, 64 << 10);
+const BATCH: (usize, usize) = (216, 64 << 10);
 
 /// The most memory for the projections of frequent words, in all of a model's networks. A model
 /// whose table was made small gets a quarter.

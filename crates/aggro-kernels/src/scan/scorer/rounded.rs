@@ -69,7 +69,6 @@ impl Weights {
         gates: &mut Matrix,
         rows: usize,
         columns: Range<usize>,
-        meanwhile: impl FnMut(),
     ) {
         product::<S, { pairs::ARE_FASTER }>(
             simd,
@@ -77,7 +76,7 @@ impl Weights {
             Left::at(staged, 0, 0),
             (&self.values, 0, columns.start),
             (gates, 0, columns.start),
-            meanwhile,
+            || {},
         );
     }
 }

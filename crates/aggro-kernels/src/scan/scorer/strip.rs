@@ -114,12 +114,15 @@ impl<'a> Strip<'a> {
             }
             let is_gru = self.layer.cell == Cell::Gru;
             let columns = if is_gru { 2 * units } else { 4 * units };
-            let (ahead, gates) = (&self.ahead, &mut self.gates);
-            weights.add_product(simd, &self.staged, gates, count, 0..columns, fetcher(ahead));
+            // They arrive during the product. Asking from inside it would spill its registers.
+            for row in &self.ahead {
+                row.iter().step_by(LINE).for_each(prefetch);
+            }
+            weights.add_product(simd, &self.staged, &mut self.gates, count, 0..columns);
             if is_gru {
                 self.reset(simd);
                 let candidate = columns..columns + units;
-                weights.add_product(simd, &self.staged, &mut self.gates, count, candidate, || {});
+                weights.add_product(simd, &self.staged, &mut self.gates, count, candidate);
             }
         }
         for (member, node) in self.nodes.clone().enumerate() {
@@ -146,21 +149,6 @@ impl<'a> Strip<'a> {
         for member in 0..self.nodes.len() {
             let reset = &self.gates.row(member)[units..][..units];
             Weights::stage(simd, reset, self.staged.row_mut(member));
-        }
-    }
-}
-
-/// Asks the cache for two more lines of the rows at each call, so that they arrive during a product.
-#[inline(always)]
-fn fetcher(mut rows: &[&[f32]]) -> impl FnMut() {
-    let mut row: &[f32] = &[];
-    move || {
-        if let Some(first) = row.first() {
-            prefetch(first);
-            prefetch(row.get(LINE).unwrap_or(first));
-            row = row.get(2 * LINE..).unwrap_or_default();
-        } else if let Some(next) = rows.split_off_first() {
-            row = next;
         }
     }
 }
