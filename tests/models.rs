@@ -12,7 +12,7 @@ use aggro_profile::{
 };
 
 /// The names that [`small_model`] takes.
-pub const KINDS: [&str; 13] = [
+pub const KINDS: [&str; 14] = [
     "ngram",
     "bigru",
     "characters",

@@ -21,7 +21,7 @@ impl Words {
     pub fn load<C: Checkpoint>(from: &C, shape: [usize; 2]) -> Result<Self, C::Error> {
         let fitting = |values: Shared<i8>, scales| {
             (shape[0].checked_mul(shape[1]) == Some(values.len()))
-                .then(|| Self::Bytes(values, scales))
+                .then_some(Self::Bytes(values, scales))
         };
         match from.quantized(NAME, shape[0], fitting)? {
             Some(words) => Ok(words),

@@ -34,6 +34,7 @@ impl Teach {
             .encoder(Source::parse(&self.encoder))
             .adapter_rank(48)
             .fold_text(true)
+            .exact(true)
             .epochs(1)
             .settings(|settings| {
                 settings.learning_rate = Some(self.rate);

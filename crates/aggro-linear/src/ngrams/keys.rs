@@ -110,7 +110,7 @@ mod tests {
             assert_eq!(table.distinct(), count as usize);
             for number in 0..3 * count + 9 {
                 let column = table.finder()(key(number));
-                assert_eq!(column.min(count.into()), number.min(count).into());
+                assert_eq!(column.min(count.into()), u64::from(number.min(count)));
             }
         }
     }
