@@ -31,7 +31,7 @@ def run(*arguments: str | Path, rows: list[Row]) -> str:
 
 
 def flags(rows: list[Row], model: Path | None) -> list[bool]:
-    lines = run("predict", *(["--model", model] if model else []), rows=rows).splitlines()
+    lines = run("predict", *([f"--model={model}"] if model else []), rows=rows).splitlines()
     return [json.loads(line)["label"] in ("1", "aggressive") for line in lines]
 
 

@@ -242,7 +242,7 @@ fn zstd_reads_with_a_long_window_and_has_the_same_limit() {
     assert_error(messages("a.zst", bomb), &["300 times"]);
 }
 
-/// Files that pandas wrote: see `scripts/reference/tables.py`.
+/// Files that pandas wrote: see `scripts/reference/table_files.py`.
 #[cfg(all(feature = "parquet", feature = "xlsx"))]
 mod from_pandas {
     use proptest::prelude::*;

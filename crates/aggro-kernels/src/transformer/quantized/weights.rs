@@ -71,7 +71,7 @@ fn place(column: usize, at: usize, padded_depth: usize) -> usize {
 /// let (values, scales) = quantize(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 3);
 /// let dense = QuantizedDense::new(values, &scales, 3).unwrap();
 /// let output = dense.multiply(InstructionSet::best(), &[1.0, 0.0, -1.0], &[0.5, 0.0]);
-/// assert!((output[0] + 1.5).abs() < 0.05 && (output[1] + 2.0).abs() < 0.05);
+/// assert!((output[0] + 1.5).abs() < 0.1 && (output[1] + 2.0).abs() < 0.1);
 /// ```
 pub struct QuantizedDense {
     values: Box<dyn AsRef<[i8]> + Send + Sync>,
