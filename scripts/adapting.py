@@ -24,10 +24,11 @@ FUNCTIONAL = Path(__file__).parents[1] / "data/functional/test.tsv"
 
 def run(*arguments: str | Path, rows: list[Row]) -> str:
     """The command's output, with these rows as its input."""
-    table = io.StringIO()
-    csv.writer(table).writerows([("text", "label"), *((text, int(truth)) for text, truth in rows)])
-    call = [sys.argv[1], *arguments, "-", "--format=csv", "--quiet"]
-    return subprocess.check_output(call, input=table.getvalue(), encoding="utf-8")
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", newline="", suffix=".csv") as file:
+        csv.writer(file).writerows([("text", "label"), *((text, int(y)) for text, y in rows)])
+        file.flush()
+        call = [sys.argv[1], *arguments, file.name]
+        return subprocess.run(call, capture_output=True, check=True, encoding="utf-8").stdout
 
 
 def flags(rows: list[Row], model: Path | None) -> list[bool]:

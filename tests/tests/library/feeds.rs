@@ -1,11 +1,14 @@
 //! The default profiler of bots, on feeds that are unlike its corpus and on posting times.
 
+use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use aggro_ensemble::{Export, Selection, Treatment};
 use aggro_examples::generated_feeds;
-use aggro_profile::{Abstention, BestConfig, Feed, Feeds, Profile, Profiler, ReadOptions, Record};
+use aggro_profile::{
+    Abstention, BestConfig, Feed, Feeds, Folds, Profile, Profiler, ReadOptions, Record,
+};
 
 use crate::models::timed_feeds;
 use crate::notices_of;
@@ -162,6 +165,46 @@ fn times_that_only_one_label_has_are_left_out_with_a_notice() {
     assert!(notices.contains("posting times are left out"), "{notices}");
 }
 
+fn corpus_path(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("AGGRO_DATA").expect("AGGRO_DATA is not set")).join(name)
+}
+
+/// Those whose ids are among `bots` are bots.
+fn labelled(records: impl Iterator<Item = Result<Record, impl Debug>>, bots: &str) -> Feeds {
+    Feeds::new(records.map(|record| match record {
+        Ok(Record::Feed(feed)) if bots.contains(&feed.id) => (feed, "bot"),
+        Ok(Record::Feed(feed)) => (feed, "human"),
+        other => panic!("{other:?}"),
+    }))
+}
+
+fn botornot() -> Feeds {
+    let bots = std::fs::read_to_string(corpus_path("botornot/dataset.bots.30.txt")).unwrap();
+    let mut posts = ReadOptions::new().author_column("author_id");
+    posts.records_key = Some("posts".into());
+    let path = corpus_path("botornot/dataset.posts&users.30.json");
+    labelled(posts.records(path).unwrap(), &bots)
+}
+
+#[test]
+#[ignore = "needs AGGRO_DATA"]
+fn posting_times_help_on_botornot() {
+    let timed = botornot();
+    let accuracy = |feeds: &Feeds| {
+        let of_seed = |seed| {
+            let config = BestConfig::new().seed(seed);
+            let figures = config
+                .cross_validate(feeds, Folds::default())
+                .unwrap()
+                .pooled;
+            println!("{:.4} {:.4}", figures.accuracy, figures.calibration_error);
+            figures.accuracy
+        };
+        (0..3).map(of_seed).sum::<f64>() / 3.0
+    };
+    assert!(accuracy(&timed) > accuracy(&untimed(&timed, |_| true)));
+}
+
 /// Prints a row of the table in `docs/profiler.md`. Gives the shares of all feeds that are
 /// answered, of the answers that are right on bot or human, and of the humans called bots.
 fn measure(name: &str, profiler: &Profiler, feeds: &Feeds) -> [f64; 3] {
@@ -182,11 +225,10 @@ fn measure(name: &str, profiler: &Profiler, feeds: &Feeds) -> [f64; 3] {
 #[test]
 #[ignore = "needs AGGRO_DATA"]
 fn trained_on_pan_it_calls_few_humans_bots_in_other_exports_and_corpora() {
-    let data = PathBuf::from(std::env::var_os("AGGRO_DATA").expect("AGGRO_DATA is not set"));
     let pan = |truth| {
         ReadOptions::new()
             .labels(truth)
-            .read_feeds(data.join("pan19-en"))
+            .read_feeds(corpus_path("pan19-en"))
     };
     let profiler = BestConfig::new()
         .fit(&pan("truth-train.txt").unwrap())
@@ -221,23 +263,14 @@ fn trained_on_pan_it_calls_few_humans_bots_in_other_exports_and_corpora() {
     view("10 tweets", Export::WHOLE, 10);
     view("3 tweets", Export::WHOLE, 3);
 
-    let bots = std::fs::read_to_string(data.join("botornot/dataset.bots.30.txt")).unwrap();
-    let mut posts = ReadOptions::new().author_column("author_id");
-    posts.records_key = Some("posts".into());
-    for (path, options) in [
-        ("botornot/dataset.posts&users.30.json", posts),
-        (
-            "politices/development.csv",
-            ReadOptions::new().author_column("label"),
-        ),
+    let politicians = (ReadOptions::new().author_column("label"))
+        .records(corpus_path("politices/development.csv"))
+        .unwrap();
+    for (name, feeds) in [
+        ("botornot", botornot()),
+        ("politices", labelled(politicians, "")),
     ] {
-        let label = |record| match record {
-            Ok(Record::Feed(feed)) if bots.contains(&feed.id) => (feed, "bot"),
-            Ok(Record::Feed(feed)) => (feed, "human"),
-            other => panic!("{other:?}"),
-        };
-        let feeds = Feeds::new(options.records(data.join(path)).unwrap().map(label));
-        others.push(measure(path, &profiler, &feeds));
+        others.push(measure(name, &profiler, &feeds));
         measure(
             "the same, made to answer",
             &profiler.clone().answering_unfamiliar(),

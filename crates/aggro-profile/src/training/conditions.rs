@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aggro_learn::{Error, Examples, Head, Scores, Targets, Threshold};
+use aggro_learn::{Error, Examples, Head, Scores, Targets, Threshold, argmax};
 use aggro_progress::Progress;
 
 use crate::Result;
@@ -10,6 +10,10 @@ use crate::model::{Conditions, Familiar, Labels};
 
 /// Fewer held-out feeds would calibrate a network on noise.
 pub(crate) const FEWEST_TO_CALIBRATE: usize = 50;
+
+/// Calibration reads no score as further than this below the highest. Otherwise one fleet of bots
+/// that a network is sure and wrong about would make it unsure of everyone.
+const WIDEST_GAP: f32 = 4.0;
 
 /// The scores and the classes of the feeds that were held out.
 pub(super) struct HeldOutFeeds {
@@ -27,9 +31,15 @@ impl HeldOutFeeds {
     }
 
     pub fn calibrate(&self, head: &mut Head) {
-        if self.truth.len() >= FEWEST_TO_CALIBRATE {
-            head.calibration = (head.calibration.clone()).refitted(&self.scores, &self.truth, 0.0);
+        if self.truth.len() < FEWEST_TO_CALIBRATE {
+            return;
         }
+        let mut scores = self.scores.clone();
+        for row in scores.rows_mut() {
+            let floor = row[argmax(row)] - WIDEST_GAP;
+            row.iter_mut().for_each(|score| *score = score.max(floor));
+        }
+        head.calibration = (head.calibration.clone()).refitted(&scores, &self.truth, 0.0);
     }
 
     pub fn conditions(
