@@ -141,6 +141,10 @@ mod arm {
 
 impl QuantizedDense {
     /// `output = rows · self + bias`.
+    #[cfg_attr(
+        not(any(target_arch = "x86_64", target_arch = "aarch64")),
+        expect(unused_variables, reason = "only the portable code is left")
+    )]
     pub(super) fn multiply_into(
         &self,
         set: InstructionSet,
