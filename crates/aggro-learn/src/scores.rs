@@ -118,6 +118,12 @@ impl std::ops::Index<usize> for Scores {
     }
 }
 
+impl std::ops::IndexMut<usize> for Scores {
+    fn index_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut self.values[row * self.width..][..self.width]
+    }
+}
+
 impl AsRef<[f32]> for Scores {
     fn as_ref(&self) -> &[f32] {
         &self.values

@@ -24,9 +24,9 @@ impl crate::Detector {
 #[cfg(feature = "download")]
 const ENCODER_SHARE: f32 = 0.4;
 
-/// The least that kept the AUC within 0.003 on the rows that calibrate the detectors.
+/// On the rows that calibrate the detectors, this keeps F1 within 0.003 of reading every message.
 #[cfg(feature = "download")]
-const EXIT_MARGIN: f32 = 4.0;
+const EXIT_MARGIN: f32 = 2.25;
 
 #[cfg(feature = "download")]
 impl crate::Detector {

@@ -8,7 +8,7 @@ use aggro_text::Document;
 use serde_json::{Value, json};
 
 use super::early_exit::EarlyExit;
-use crate::model::{Classifier, Engine, columns, readable};
+use crate::model::{Classifier, Engine, Parts, columns, readable};
 use crate::training::{Job, Trained};
 use crate::{Detector, Error, Kind};
 
@@ -73,25 +73,29 @@ impl Blend {
         Ok(blend)
     }
 
-    /// From the first member's scores. `second` gives the other's, for some rows.
-    fn with_exit(
-        &self,
-        exit: &EarlyExit,
-        first: &Scores,
-        second: impl FnOnce(&[usize]) -> Scores,
-    ) -> Scores {
-        let (alone, doubted) = exit.answers(first);
-        if doubted.is_empty() {
-            return alone;
+    fn with_exit(&self, exit: &EarlyExit, parts: &Parts<'_>) -> Scores {
+        let documents = parts.documents();
+        let first = self.members[0].scores(documents);
+        let (mut scores, mut asked) = (exit.alone(&first), vec![false; documents.len()]);
+        let mut unsettled = parts.ranges().to_vec();
+        loop {
+            let mut rows = Vec::new();
+            unsettled.retain(|range| {
+                let next = exit.next_rows(&parts.rows_in(&scores, range), &asked[range.clone()]);
+                rows.extend(next.iter().map(|row| range.start + row));
+                !next.is_empty()
+            });
+            if rows.is_empty() {
+                return scores;
+            }
+            let doubted: Vec<_> = rows.iter().map(|&row| documents[row]).collect();
+            let both = [first.subset(&rows), self.members[1].scores(&doubted)];
+            let blended = self.weights.apply(&Scores::side_by_side(&both));
+            for (row, blended) in rows.into_iter().zip(blended.rows()) {
+                scores[row].copy_from_slice(blended);
+                asked[row] = true;
+            }
         }
-        let both = [rows_of(first, &doubted), second(&doubted)];
-        let blended = self.weights.apply(&Scores::side_by_side(&both));
-        let row = |row| {
-            doubted
-                .binary_search(&row)
-                .map_or(&alone[row], |place| &blended[place])
-        };
-        Scores::from_rows(alone.width(), (0..alone.len()).map(row))
     }
 }
 
@@ -106,6 +110,7 @@ impl Detector {
     /// The same with an early exit: this one answers alone unless it is in doubt, so a slow `other`
     /// reads only some texts. It is in doubt when its log-odds of aggression are less than `margin`
     /// below the blend's threshold or half that above, or a category's are within half that of its own.
+    /// Of a long text, `other` then reads only the parts that may decide it.
     pub fn cascaded_with(self, other: &Self, share: f32, margin: f32) -> crate::Result<Self> {
         self.0.require_aggressive()?;
         self.blend(other, share, Some(check_margin(margin)?))
@@ -155,10 +160,6 @@ fn check_margin(margin: f32) -> crate::Result<f32> {
     Ok(margin)
 }
 
-fn rows_of(scores: &Scores, rows: &[usize]) -> Scores {
-    Scores::from_rows(scores.width(), rows.iter().map(|&row| &scores[row]))
-}
-
 /// The weighted mean of two models that have these calibrations. `share` is the second's.
 fn joined(first: &Calibration, second: &Calibration, share: f32) -> Calibration {
     let categories = first.categories.iter().zip(&second.categories);
@@ -185,9 +186,7 @@ impl Classifier for Blend {
 
     fn scores(&self, documents: &[Document<'_>]) -> Scores {
         if let Some(exit) = &self.exit {
-            return self.with_exit(exit, &self.members[0].scores(documents), |rows| {
-                self.members[1].scores(&Vec::from_iter(rows.iter().map(|&row| documents[row])))
-            });
+            return self.with_exit(exit, &Parts::uncut(documents));
         }
         let scores: Vec<_> = self
             .members
@@ -197,16 +196,21 @@ impl Classifier for Blend {
         self.weights.apply(&Scores::side_by_side(&scores))
     }
 
+    fn scores_of_parts(&self, parts: &Parts<'_>) -> Scores {
+        match &self.exit {
+            Some(exit) => self.with_exit(exit, parts),
+            None => self.scores(parts.documents()),
+        }
+    }
+
     fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {
         let read = |member: &Engine| member.scores_and_states(documents);
         let members: Vec<_> = self.members.iter().map(read).collect();
         let width = self.outputs().width();
         let scores: Vec<_> = members.iter().map(|rows| columns(rows, 0..width)).collect();
         let states = members.iter().filter(|rows| rows.width() > width);
-        let mut parts = vec![match &self.exit {
-            Some(exit) => self.with_exit(exit, &scores[0], |rows| rows_of(&scores[1], rows)),
-            None => self.weights.apply(&Scores::side_by_side(&scores)),
-        }];
+        // Every member has read every text, so an early exit would save nothing.
+        let mut parts = vec![self.weights.apply(&Scores::side_by_side(&scores))];
         parts.extend(states.map(|rows| columns(rows, width..rows.width())));
         Scores::side_by_side(&parts)
     }

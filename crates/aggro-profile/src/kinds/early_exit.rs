@@ -38,20 +38,70 @@ impl EarlyExit {
         self.calibration.fits(1, outputs) && self.thresholds.len() == 1 + outputs.categories
     }
 
-    /// The first member's scores as the blend's, and the rows that it is in doubt about.
-    pub fn answers(&self, first: &Scores) -> (Scores, Vec<usize>) {
-        let alone = self.calibration.apply(first);
-        let doubted = (0..alone.len()).filter(|&row| self.is_in_doubt(&alone[row]));
-        let doubted = doubted.collect();
-        (alone, doubted)
+    /// The first member's scores as the blend's.
+    pub fn alone(&self, first: &Scores) -> Scores {
+        self.calibration.apply(first)
+    }
+
+    /// Which of a message's `rows`, the whole's and its parts', the second member reads next.
+    ///
+    /// The highest row decides an output. So for each that is in doubt, that row comes first, and then
+    /// any that is above the rows that have been `asked` about.
+    pub fn next_rows(&self, rows: &Scores, asked: &[bool]) -> Vec<usize> {
+        let mut next = Vec::new();
+        for output in 0..self.thresholds.len() {
+            let leads: Vec<f32> = rows.rows().map(|row| self.lead(row, output)).collect();
+            let highest = leads.iter().copied().fold(f32::MIN, f32::max);
+            if self.is_in_doubt(output, highest) {
+                let known = leads.iter().zip(asked).filter(|(_, asked)| **asked);
+                let least = known.map(|(lead, _)| *lead).reduce(f32::max);
+                let least = least.unwrap_or(highest);
+                next.extend((0..rows.len()).filter(|&row| !asked[row] && leads[row] >= least));
+            }
+        }
+        next.sort_unstable();
+        next.dedup();
+        next
+    }
+
+    /// How far a row lies above one of the thresholds.
+    fn lead(&self, row: &[f32], output: usize) -> f32 {
+        let (classes, categories) = row.split_at(self.calibration.outputs().classes);
+        let score = match output.checked_sub(1) {
+            Some(category) => categories[category],
+            None => log_odds(classes, &self.aggressive),
+        };
+        score - self.thresholds[output]
     }
 
     /// The margin is widest below the threshold of aggression, where veiled abuse lies.
-    fn is_in_doubt(&self, scores: &[f32]) -> bool {
-        let (classes, categories) = scores.split_at(self.calibration.outputs().classes);
-        let aggression = log_odds(classes, &self.aggressive) - self.thresholds[0];
-        let mut categories = categories.iter().zip(&self.thresholds[1..]);
-        (-self.margin..self.margin / 2.0).contains(&aggression)
-            || categories.any(|(score, threshold)| (score - threshold).abs() < self.margin / 2.0)
+    fn is_in_doubt(&self, output: usize, lead: f32) -> bool {
+        let half = self.margin / 2.0;
+        (if output == 0 { -self.margin } else { -half }..half).contains(&lead)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_parts_that_may_decide_a_doubtful_message_are_read() {
+        let outputs = Outputs {
+            classes: 2,
+            categories: 0,
+        };
+        let head = Head::new(outputs, vec![1]);
+        let exit = EarlyExit::new(head.calibration.clone(), &head, 2.0);
+        let next = |leads: [f32; 4], asked: [bool; 4]| {
+            exit.next_rows(&Scores::from_rows(2, leads.map(|lead| [0.0, lead])), &asked)
+        };
+        assert_eq!(next([-1.5, 0.5, -0.5, 0.0], [false; 4]), [1]);
+        // The second member has lowered that part below two others.
+        let asked = [false, true, false, false];
+        assert_eq!(next([-1.5, -1.0, -0.5, 0.0], asked), [2, 3]);
+        assert!(next([-1.5, 0.2, -0.5, 0.0], asked).is_empty());
+        // One part settles the message, however doubtful the others are.
+        assert!(next([-1.5, 3.0, -0.5, 0.0], [false; 4]).is_empty());
     }
 }

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Parts;
 use crate::kinds;
 use crate::training::Job;
 
@@ -53,6 +54,12 @@ pub trait Classifier: Any + Send + Sync {
     fn outputs(&self) -> Outputs;
 
     fn scores(&self, documents: &[Document<'_>]) -> Scores;
+
+    /// A row for each of the [`Parts::documents`]. Only the highest of a document's rows counts, so
+    /// the others may be rougher.
+    fn scores_of_parts(&self, parts: &Parts<'_>) -> Scores {
+        self.scores(parts.documents())
+    }
 
     /// Its scores, each row followed by the state of its networks, if it has any to give.
     fn scores_and_states(&self, documents: &[Document<'_>]) -> Scores {

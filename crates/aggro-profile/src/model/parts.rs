@@ -16,8 +16,8 @@ const BURYING: usize = 30;
 /// drawn towards the whole's, which models read well at that length.
 const LONG: usize = 140;
 
-/// Some documents, each followed by its parts.
-pub(crate) struct Parts<'a> {
+/// Some documents, each followed by its parts. It is `pub` only because a classifier reads it.
+pub struct Parts<'a> {
     documents: Vec<Document<'a>>,
     /// Where each document and its parts are among those.
     ranges: Vec<Range<usize>>,
@@ -41,14 +41,31 @@ impl<'a> Parts<'a> {
         }
     }
 
+    /// Each document stands alone.
+    pub fn uncut(documents: &[Document<'a>]) -> Self {
+        Self {
+            documents: documents.to_vec(),
+            ranges: (0..documents.len()).map(|at| at..at + 1).collect(),
+        }
+    }
+
+    pub fn documents(&self) -> &[Document<'a>] {
+        &self.documents
+    }
+
+    pub fn ranges(&self) -> &[Range<usize>] {
+        &self.ranges
+    }
+
     /// For each document, a row for the whole and then one for each part.
     pub fn scores(&self, engine: &Engine) -> Vec<Scores> {
-        let scores = engine.scores(&self.documents);
+        let scores = engine.scores_of_parts(self);
         let rows = |range| self.rows_in(&scores, range);
         self.ranges.iter().map(rows).collect()
     }
 
-    fn rows_in(&self, scores: &Scores, range: &Range<usize>) -> Scores {
+    /// The rows of one document and its parts, as they count.
+    pub fn rows_in(&self, scores: &Scores, range: &Range<usize>) -> Scores {
         let width = scores.width();
         let values = &scores.as_ref()[range.start * width..range.end * width];
         draw_parts(
@@ -59,7 +76,7 @@ impl<'a> Parts<'a> {
 
     /// A row for each document.
     pub fn pooled_scores(&self, engine: &Engine, head: &Head) -> Scores {
-        let scores = engine.scores(&self.documents);
+        let scores = engine.scores_of_parts(self);
         let rows = self.ranges.iter().map(|range| match range.len() {
             1 => Cow::Borrowed(&scores[range.start]),
             _ => Cow::Owned(pool(&self.rows_in(&scores, range), head).1),
