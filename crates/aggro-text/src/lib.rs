@@ -35,6 +35,7 @@ mod link;
 mod normalize;
 mod phrases;
 mod rewrite;
+mod runs;
 mod scan;
 mod sentences;
 mod styled;

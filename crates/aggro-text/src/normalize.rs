@@ -8,6 +8,7 @@ use unicode_properties::emoji::is_tag_character;
 
 use crate::chars::{Class, Form, JOINER, char_at, class, form};
 use crate::rewrite::Rewrite;
+use crate::runs::printable_length;
 use crate::styled;
 
 /// The base of the flags that are spelt with tag characters, such as Scotland's.
@@ -89,7 +90,7 @@ fn compose<'a>(text: &'a str, out: &'a mut Rewrite, segment: &mut String) -> &'a
     out.clear();
     let (mut at, mut run_end, mut run_form) = (0, 0, Form::Stable);
     loop {
-        at += printable_ascii_length(&text.as_bytes()[at..]);
+        at += printable_length(&text.as_bytes()[at..]);
         let Some(c) = text[at..].chars().next() else {
             return out.finish(text).unwrap_or(text);
         };
@@ -143,40 +144,5 @@ fn compose_segment(source: &str, is_replaced: bool, next: char, out: &mut String
     let is_emoji = |c| class(c) == Class::Emoji && form(c) == Form::Stable;
     if out.ends_with(is_emoji) && is_emoji(next) && source.ends_with(JOINER) {
         out.push(JOINER);
-    }
-}
-
-/// The number of leading bytes from space to `~`, found eight at a time.
-#[inline]
-fn printable_ascii_length(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        // A borrow or carry can only spoil the bytes above the first one that is out of range.
-        let outside = (word.wrapping_sub(0x20 * ONES) | word.wrapping_add(ONES)) & (0x80 * ONES);
-        if outside != 0 {
-            return index * 8 + outside.trailing_zeros() as usize / 8;
-        }
-    }
-    let printable = tail.iter().take_while(|byte| matches!(byte, b' '..=b'~'));
-    words.len() * 8 + printable.count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_word_at_a_time_search_stops_at_every_unprintable_byte() {
-        for byte in 0..=u8::MAX {
-            for position in 0..19 {
-                let mut bytes = *b" ~ ~ ~ ~ ~ ~ ~ ~ ~ ";
-                bytes[position] = byte;
-                let is_printable = (b' '..=b'~').contains(&byte);
-                let expected = if is_printable { bytes.len() } else { position };
-                assert_eq!(printable_ascii_length(&bytes), expected);
-            }
-        }
     }
 }

@@ -3,6 +3,7 @@
 use unicode_properties::emoji::{is_regional_indicator, is_tag_character};
 
 use crate::chars::{BYTE_CLASSES, Class, JOINER, KEYCAP, char_at, class, is_skin_tone};
+use crate::runs::lower_case_length;
 use crate::{Kind, emoticon, link};
 
 /// The most asterisks in a row that mask part of a word, as in `f**k`.
@@ -47,6 +48,13 @@ pub(crate) fn next_piece(text: &str, mut start: usize) -> Option<Piece> {
             Class::Space | Class::Mark => start += first.len_utf8(),
         }
     }
+}
+
+/// The length of a word of ASCII lower case that ends at a space, and is no face such as `xd`.
+#[inline(always)]
+pub(crate) fn plain_word_length(bytes: &[u8]) -> Option<usize> {
+    let length = lower_case_length(bytes);
+    (bytes.get(length) == Some(&b' ') && length > 0 && bytes[0] != b'x').then_some(length)
 }
 
 /// The end of the letters, digits and marks from `at`, whose classes are added to `classes`.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::runs::letters_length;
+
 /// A part has at least this many words, unless it is a line of its own or the whole of a sentence.
 const FEWEST_WORDS: usize = 2;
 /// A sentence of more words than two windows is read in windows that overlap by half.
@@ -56,8 +58,11 @@ fn words(text: &str) -> Vec<Range<usize>> {
     };
     let (mut words, mut at) = (Vec::with_capacity(text.len() / 4 + 1), 0);
     while let Some(rest @ [_, ..]) = text.as_bytes().get(at..) {
-        let plain = rest.iter().position(|&byte| IS_SPECIAL[usize::from(byte)]);
-        let plain = plain.unwrap_or(rest.len());
+        let letters = letters_length(rest);
+        let plain = rest[letters..]
+            .iter()
+            .position(|&byte| IS_SPECIAL[usize::from(byte)]);
+        let plain = plain.map_or(rest.len(), |more| letters + more);
         if let (1.., [] | [b' ', ..]) = (plain, &rest[plain..]) {
             words.push(at..at + plain);
             at += plain + 1;

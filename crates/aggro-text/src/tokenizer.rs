@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::chars::{Class, class, is_skin_tone};
-use crate::scan::{Piece, next_piece};
+use crate::scan::{Piece, next_piece, plain_word_length};
 use crate::tokens::Entry;
 use crate::{Case, Kind, MENTION_TOKEN, Tokens, URL_TOKEN};
 
@@ -43,7 +43,7 @@ impl Tokenizer {
         joined.reserve(text.len());
 
         let mut at = 0;
-        while let Some(mut piece) = next_piece(text, at) {
+        while let Some(mut piece) = next_piece(text, copy_plain_words(text, at, joined, entries)) {
             at = piece.end;
             let written = &text[piece.start..piece.end];
             if self == Self::Words && !keep_as_word(written, &mut piece) {
@@ -90,6 +90,25 @@ impl Tokenizer {
         }
         Case::Lower
     }
+}
+
+/// Takes the lower-case words from byte `at` on, which most tokens are, and gives their end.
+#[inline(always)]
+fn copy_plain_words(text: &str, at: usize, joined: &mut String, entries: &mut Vec<Entry>) -> usize {
+    let first = at + usize::from(text.as_bytes().get(at) == Some(&b' '));
+    let mut start = first;
+    while let Some(length) = plain_word_length(&text.as_bytes()[start..]) {
+        let place = joined.len() + start - first;
+        entries.push(Entry {
+            text: place..place + length,
+            span: start..start + length,
+            kind: Kind::Word,
+            case: Case::Lower,
+        });
+        start += length + 1;
+    }
+    joined.push_str(&text[first..start]);
+    start
 }
 
 /// Whether [`Tokenizer::Words`] keeps a piece. An emoticon made of letters becomes a word.

@@ -118,6 +118,12 @@ impl Tokens {
         &self.joined
     }
 
+    /// Where each token's text lies in [`joined`](Self::joined).
+    #[inline]
+    pub fn places(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        self.entries.iter().map(|entry| entry.text.clone())
+    }
+
     /// Which of these tokens, which are those of `whole`, are the tokens of `part`. That is known
     /// only if `part` is a slice of that very string, between spaces, line breaks or its ends.
     pub fn of_part(&self, whole: &str, part: &str) -> Option<Range<usize>> {

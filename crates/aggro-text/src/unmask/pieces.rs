@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::LONGEST_WORD;
 use super::letters::{is_capitalized, is_letter_sign};
 use crate::chars::{BYTE_CLASSES, Class, Form, char_at, class, form};
+use crate::runs::letters_length;
 use crate::{link, styled};
 
 /// The most syllables that are read together.
@@ -122,7 +123,7 @@ impl Iterator for Pieces<'_> {
         let bytes = self.text.as_bytes();
         while self.at < bytes.len() {
             let start = self.at;
-            let end = start + ascii_letters_length(&bytes[start..]);
+            let end = start + letters_length(&bytes[start..]);
             // Most pieces are a plain word, perhaps with a stop after it.
             self.at = match bytes[end..] {
                 [] | [b' ' | b'\n', ..] => end + 1,
@@ -155,27 +156,6 @@ fn may_open_word(c: char) -> bool {
     }
 }
 
-/// The number of leading ASCII letters, found eight at a time with no branch for each.
-#[inline(always)]
-fn ascii_letters_length(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let lower = (word | (0x20 * ONES)) & (0x7F * ONES);
-        let from = |first: u8| lower + u64::from(0x80 - first) * ONES;
-        let others = (word | !from(b'a') | from(b'z' + 1)) & (0x80 * ONES);
-        if others != 0 {
-            return index * 8 + others.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8
-        + tail
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphabetic())
-            .count()
-}
-
 /// The end of the Latin-1 letters from `at`, if a space or a comma comes next.
 #[inline]
 fn latin_word_end(bytes: &[u8], mut at: usize) -> Option<usize> {
@@ -183,7 +163,7 @@ fn latin_word_end(bytes: &[u8], mut at: usize) -> Option<usize> {
         at += match bytes[at..] {
             [] | [b' ' | b',', ..] => return Some(at),
             [0xC3, second, ..] if second != 0x97 && second != 0xB7 => 2,
-            [byte, ..] if byte.is_ascii_alphabetic() => ascii_letters_length(&bytes[at..]),
+            [byte, ..] if byte.is_ascii_alphabetic() => letters_length(&bytes[at..]),
             _ => return None,
         };
     }
@@ -277,25 +257,4 @@ pub(super) fn marked_words(text: &str, name: Range<usize>) -> Vec<Range<usize>> 
         last = c;
     }
     words
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_word_at_a_time_search_stops_at_every_byte_but_a_letter() {
-        for byte in 0..=u8::MAX {
-            for position in 0..19 {
-                let mut bytes = *b"azAZazAZazAZazAZazA";
-                bytes[position] = byte;
-                let expected = if byte.is_ascii_alphabetic() {
-                    bytes.len()
-                } else {
-                    position
-                };
-                assert_eq!(ascii_letters_length(&bytes), expected);
-            }
-        }
-    }
 }
