@@ -25,17 +25,36 @@ const SERIES: [f32; 6] = {
 #[inline(always)]
 pub(crate) fn exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
     let power = power.max(-MAX_POWER).min(MAX_POWER);
+    #[cfg(target_arch = "x86_64")]
+    if let (fearless_simd::Level::Avx512(_), 64) = (simd.level(), size_of::<S::f32s>()) {
+        use std::arch::x86_64::{_MM_FROUND_NO_EXC, _mm512_roundscale_ps, _mm512_scalef_ps};
+        use std::mem::transmute_copy as cast;
+        // The same bits as below, in fewer instructions.
+        // SAFETY: `simd` is the proof that the processor has its level. Each cast is between plain
+        // numbers of the size just checked.
+        #[allow(unsafe_code)]
+        return unsafe {
+            let whole = _mm512_roundscale_ps::<_MM_FROUND_NO_EXC>(cast(&power));
+            let series = series(simd, power - cast::<_, S::f32s>(&whole));
+            cast(&_mm512_scalef_ps(cast(&series), whole))
+        };
+    }
     let rounded = power + ROUNDER;
-    let fraction = power - (rounded - ROUNDER);
+    let series = series(simd, power - (rounded - ROUNDER));
+    S::f32s::from_bits(series.to_bits() + (rounded.to_bits() << 23))
+}
+
+#[inline(always)]
+fn series<S: Simd>(simd: S, fraction: S::f32s) -> S::f32s {
     let mut sum = S::f32s::splat(simd, SERIES[5]);
     for degree in (0..5).rev() {
         sum = sum.mul_add(fraction, SERIES[degree]);
     }
-    S::f32s::from_bits(sum.to_bits() + (rounded.to_bits() << 23))
+    sum
 }
 
 #[inline(always)]
-fn one_plus_exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
+pub(crate) fn one_plus_exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
     exp2(simd, power) + 1.0
 }
 
@@ -47,19 +66,6 @@ pub(crate) fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 #[inline(always)]
 pub(crate) fn tanh<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     S::f32s::splat(simd, 2.0) / one_plus_exp2(simd, x * (-2.0 * LOG2_E)) - 1.0
-}
-
-/// `value · sigmoid(x)`.
-#[inline(always)]
-pub(crate) fn times_sigmoid<S: Simd>(simd: S, value: S::f32s, x: S::f32s) -> S::f32s {
-    value / one_plus_exp2(simd, x * -LOG2_E)
-}
-
-/// `sigmoid(gate) · (tanh(x) − less)`, with one division for both functions.
-#[inline(always)]
-pub(crate) fn gated_tanh<S: Simd>(simd: S, gate: S::f32s, x: S::f32s, less: S::f32s) -> S::f32s {
-    let below = one_plus_exp2(simd, x * (-2.0 * LOG2_E));
-    (-(less + 1.0)).mul_add(below, 2.0) / (below * one_plus_exp2(simd, gate * -LOG2_E))
 }
 
 /// The derivative of the logistic function, from its value.

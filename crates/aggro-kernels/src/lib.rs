@@ -21,11 +21,13 @@
 
 mod activation;
 mod adam;
+mod blocks;
 mod instructions;
 mod matmul;
 mod matrix;
 mod pairs;
 mod scan;
+mod shares;
 mod sums;
 pub mod transformer;
 pub mod word2vec;

@@ -7,10 +7,11 @@
 
 use fearless_simd::prelude::*;
 
+use crate::blocks::prefetch;
 use crate::matrix::{LINE, Matrix};
 use crate::pairs;
 
-const TILE_ROWS: usize = 6;
+pub(crate) const TILE_ROWS: usize = 6;
 
 /// The left operand, which is read a value at a time and so may be transposed.
 #[derive(Clone, Copy)]
@@ -58,11 +59,11 @@ pub(crate) fn multiply_add<S: Simd>(
     right: Corner<&Matrix>,
     out: Corner<&mut Matrix>,
 ) {
-    product::<S, false>(simd, sizes, left, right, out, || {});
+    product::<S, false>(simd, sizes, left, right, out, &[]);
 }
 
-/// The same, or with `PAIRS` for operands that hold `depth` [`pairs`]. It calls `meanwhile` at each
-/// step of each tile: the place to prefetch.
+/// The same or, with `PAIRS`, `out = left · right` for operands that hold `depth` [`pairs`]. Each
+/// step of a tile asks the cache for one more line of what lies `ahead`.
 #[inline(never)]
 pub(crate) fn product<S: Simd, const PAIRS: bool>(
     simd: S,
@@ -70,7 +71,7 @@ pub(crate) fn product<S: Simd, const PAIRS: bool>(
     left: Left<'_>,
     (right, right_row, right_column): Corner<&Matrix>,
     (out, out_row, out_column): Corner<&mut Matrix>,
-    meanwhile: impl FnMut(),
+    ahead: &[f32],
 ) {
     if rows == 0 || depth == 0 {
         return;
@@ -89,19 +90,21 @@ pub(crate) fn product<S: Simd, const PAIRS: bool>(
     assert!(offset(rows - 1, left.row_stride, last_column) < left.values.len());
     assert!(offset(depth - 1 + usize::from(PAIRS), right_stride, columns) <= right.len());
     assert!(offset(rows - 1, out_stride, columns) <= out.len());
-    let mut operands = Operands::<_, PAIRS> {
+    let operands = Operands::<PAIRS> {
         left,
         right,
         right_stride,
         out,
         out_stride,
         depth,
-        meanwhile,
+        ahead,
     };
 
     simd.vectorize(
         #[inline(always)]
         || {
+            // As a local it stays in registers, even across a prefetch.
+            let mut operands = operands;
             let lanes = S::f32s::LEN;
             let has_32_registers = lanes == 16 || cfg!(target_arch = "aarch64");
             let mut column = 0;
@@ -131,17 +134,17 @@ pub(crate) fn product<S: Simd, const PAIRS: bool>(
     );
 }
 
-struct Operands<'a, F, const PAIRS: bool> {
+struct Operands<'a, const PAIRS: bool> {
     left: Left<'a>,
     right: &'a [f32],
     right_stride: usize,
     out: &'a mut [f32],
     out_stride: usize,
     depth: usize,
-    meanwhile: F,
+    ahead: &'a [f32],
 }
 
-impl<F: FnMut(), const PAIRS: bool> Operands<'_, F, PAIRS> {
+impl<const PAIRS: bool> Operands<'_, PAIRS> {
     /// Computes `VECTORS` vectors of every row, in tiles of about equal height.
     ///
     /// # Safety
@@ -189,8 +192,14 @@ impl<F: FnMut(), const PAIRS: bool> Operands<'_, F, PAIRS> {
         let lanes = S::f32s::LEN;
         let zero = S::f32s::splat(simd, 0.0);
         let mut sums = [[zero; VECTORS]; ROWS];
+        // With nothing ahead it asks for one line again and again, which costs less than a branch.
+        let (ahead, step) = match self.ahead {
+            [] => (self.right.as_ptr(), 0),
+            ahead => (ahead.as_ptr(), LINE),
+        };
+        self.ahead = self.ahead.get(self.depth * LINE..).unwrap_or_default();
         for k in 0..self.depth {
-            (self.meanwhile)();
+            prefetch(ahead.wrapping_add(k * step));
             let mut weights = [zero; VECTORS];
             for v in 0..VECTORS {
                 let at = k * self.right_stride + column + v * lanes;
@@ -211,24 +220,41 @@ impl<F: FnMut(), const PAIRS: bool> Operands<'_, F, PAIRS> {
                 }
             }
         }
-        for r in 0..ROWS {
-            for v in 0..VECTORS {
-                let at = (row + r) * self.out_stride + column + v * lanes;
-                // SAFETY: the caller vouches for the rows and the columns.
-                let out = unsafe { self.out.get_unchecked_mut(at..at + lanes) };
-                let old = S::f32s::from_slice(simd, out);
-                if PAIRS {
-                    let at = self.depth * self.right_stride + column + v * lanes;
-                    // SAFETY: rounded weights have this further row, as `product` has asserted.
-                    let worth = S::f32s::from_slice(simd, unsafe {
-                        self.right.get_unchecked(at..at + lanes)
-                    });
-                    S::f32s::float_from(sums[r][v].bitcast::<S::i32s>())
-                        .mul_add(worth, old)
-                        .store_slice(out);
-                } else {
-                    (old + sums[r][v]).store_slice(out);
+        // Written out, since sums that a loop indexes would be kept in memory all along.
+        macro_rules! each_row {
+            ($($r:literal)*) => {$(
+                if $r < ROWS {
+                    // SAFETY: the caller vouches for the rows and the columns.
+                    unsafe { self.write(simd, sums[$r % ROWS], row + $r, column) }
                 }
+            )*};
+        }
+        each_row!(0 1 2 3 4 5);
+    }
+
+    /// # Safety
+    /// The operands must hold this row, and `VECTORS` vectors from `column` on.
+    #[inline(always)]
+    unsafe fn write<S: Simd, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        sums: [S::f32s; VECTORS],
+        row: usize,
+        column: usize,
+    ) {
+        let lanes = S::f32s::LEN;
+        for (v, sum) in sums.into_iter().enumerate() {
+            let at = row * self.out_stride + column + v * lanes;
+            // SAFETY: the caller vouches for the rows and the columns.
+            let out = unsafe { self.out.get_unchecked_mut(at..at + lanes) };
+            if PAIRS {
+                let at = self.depth * self.right_stride + column + v * lanes;
+                // SAFETY: rounded weights have this further row, as `product` has asserted.
+                let worth =
+                    S::f32s::from_slice(simd, unsafe { self.right.get_unchecked(at..at + lanes) });
+                (S::f32s::float_from(sum.bitcast::<S::i32s>()) * worth).store_slice(out);
+            } else {
+                (S::f32s::from_slice(simd, out) + sum).store_slice(out);
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use fearless_simd::prelude::*;
 
+use crate::blocks::transpose;
+
 /// Floats in a cache line, which is also the widest vector.
 pub(crate) const LINE: usize = 16;
 
@@ -53,13 +55,16 @@ impl Matrix {
         &mut self.at_mut(row, 0)[..width]
     }
 
-    pub fn transposed(&self, rows: usize) -> Self {
+    #[inline(always)]
+    pub fn transposed<S: Simd>(&self, simd: S, rows: usize) -> Self {
         let mut transposed = Self::zeros(self.width, rows);
-        let stride = transposed.stride;
-        for row in 0..rows {
-            let column = transposed.at_mut(0, row).iter_mut().step_by(stride);
-            column.zip(self.row(row)).for_each(|(to, from)| *to = *from);
-        }
+        let (from, stride) = ((self.at(0, 0), self.stride), transposed.stride);
+        transpose(
+            simd,
+            [rows, self.width],
+            from,
+            (transposed.at_mut(0, 0), stride),
+        );
         transposed
     }
 }
@@ -78,17 +83,4 @@ pub(crate) fn load<S: Simd>(simd: S, row: &[f32], at: usize) -> S::f32s {
 #[inline(always)]
 pub(crate) fn store<S: Simd>(value: S::f32s, row: &mut [f32], at: usize) {
     value.store_slice(&mut row[at..at + S::f32s::LEN]);
-}
-
-/// Asks the second cache for the line that holds a value.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-#[allow(unsafe_code)]
-pub(crate) fn prefetch(value: &f32) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast()) }
-    }
 }

@@ -240,7 +240,7 @@ fn sixteen_bit_sums_do_not_overflow_when_every_state_and_weight_pulls_one_way() 
     };
     let batch: Batch = [[0; 4].as_slice()].into_iter().collect();
     let scorer = Scorer::new(layer, &vec![3.0; layer.hidden * layer.gate_width()]);
-    let output = scorer.read(&[&vec![30.0; layer.gate_width()]], &batch);
+    let output = scorer.read(&[&scorer.arrange(&vec![30.0; layer.gate_width()])], &batch);
     assert!(output.iter().all(|&state| state > 0.999), "{output:?}");
 }
 
@@ -278,10 +278,11 @@ proptest! {
     #[test]
     fn sixteen_bits_stay_near_the_equations_on_every_instruction_set(seed in any::<u64>()) {
         let case = scoring_case(seed);
-        let rows: Vec<_> = case.source.chunks(case.layer.gate_width()).collect();
         let exact = case.exact(&widen(&case.source), &widen(&case.recurrent));
         for set in InstructionSet::available() {
-            let output = Scorer::new(case.layer, &case.recurrent).on(set).read(&rows, &case.batch);
+            let scorer = Scorer::new(case.layer, &case.recurrent).on(set);
+            let rows = scorer.arrange(&case.source);
+            let output = scorer.read(&Vec::from_iter(rows.chunks(scorer.row_width())), &case.batch);
             prop_assert_eq!(output.len(), exact.len());
             for (&value, exact) in output.iter().zip(&exact) {
                 prop_assert!((f64::from(value) - exact).abs() < 3e-4, "{set:?}: {value} for {exact}");
@@ -308,8 +309,9 @@ proptest! {
     #[test]
     fn a_sequence_scores_the_same_alone_as_in_a_batch_of_many_blocks(seed in any::<u64>()) {
         let case = scoring_case(seed);
-        let rows: Vec<_> = case.source.chunks(case.layer.gate_width()).collect();
         let scorer = Scorer::new(case.layer, &case.recurrent);
+        let rows = scorer.arrange(&case.source);
+        let rows: Vec<_> = rows.chunks(scorer.row_width()).collect();
         let sequences = (0..case.batch.len()).map(|index| case.batch.sequence(index));
         let alone = sequences.clone().flat_map(|each| scorer.read(&rows, &Batch::from_iter([each])));
         let batch: Batch = sequences.clone().cycle().take(20 * case.batch.len()).collect();

@@ -37,7 +37,7 @@ mod weights;
 
 pub use device::Device;
 pub use error::Error;
-pub use passes::passes;
+pub use passes::{passes, run_length};
 pub use schedule::{Rule, Schedule};
 pub use stored::{restore_outputs, restore_weights, store_outputs};
 pub use vote::{combine, combine_each};

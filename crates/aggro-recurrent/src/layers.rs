@@ -1,6 +1,6 @@
 //! Trained layers, packed for the SIMD kernels. None of them starts rayon for one short text.
 
-use aggro_kernels::transformer::{Activation, Weights};
+use aggro_kernels::transformer::{Activation, IntegerDense, Weights};
 use aggro_kernels::{Batch, Features, InstructionSet, Layer, Scorer};
 use aggro_neural::Device;
 
@@ -38,7 +38,7 @@ impl Dense {
 #[derive(Debug)]
 pub(crate) struct Recurrent {
     pub layer: Layer,
-    input: Weights,
+    input: IntegerDense,
     scorer: Scorer,
     #[cfg(feature = "wgpu")]
     on_gpu: crate::scan::Uploaded,
@@ -60,13 +60,23 @@ impl Recurrent {
             parameters.get(name, "input"),
             parameters.get(name, "recurrent"),
         );
+        let scorer = Scorer::new(layer, recurrent);
         Self {
             layer,
-            input: Weights::serial(InstructionSet::best(), input, layer.gate_width()),
-            scorer: Scorer::new(layer, recurrent),
+            input: IntegerDense::serial(
+                InstructionSet::best(),
+                &scorer.arrange(input),
+                scorer.row_width(),
+            ),
+            scorer,
             #[cfg(feature = "wgpu")]
             on_gpu: crate::scan::Uploaded::new(layer, input, recurrent),
         }
+    }
+
+    /// Values in a [projected](Self::project) row.
+    pub fn projected_width(&self) -> usize {
+        self.scorer.row_width()
     }
 
     /// The gate inputs of each row of inputs.
@@ -86,7 +96,7 @@ impl Recurrent {
             Device::Gpu => self.on_gpu.read(features, batch),
             _ => {
                 let projected = self.project(&features.table);
-                let rows: Vec<_> = projected.chunks(self.layer.gate_width()).collect();
+                let rows: Vec<_> = projected.chunks(self.projected_width()).collect();
                 self.read_projected(&rows, batch)
             }
         }

@@ -1,7 +1,7 @@
 //! What the two models share when they score.
 
 use aggro_learn::Scores;
-use aggro_neural::{Device, Error, passes};
+use aggro_neural::{Device, Error, passes, run_length};
 use aggro_store::Reader;
 use aggro_text::Document;
 use rayon::prelude::*;
@@ -10,13 +10,14 @@ use serde::de::DeserializeOwned;
 /// The most networks in a model.
 pub(crate) const MAX_NETWORKS: usize = 20;
 
-/// Scores at most `count` documents and `bytes` of text at a time. A lone batch stays on this thread.
+/// Scores a [`run_length`] of documents, and at most `bytes` of text, at a time. A lone batch stays on this thread.
 pub(crate) fn in_batches<'a>(
     documents: &[Document<'a>],
-    (count, bytes): (usize, usize),
+    (count, bytes): ((usize, usize), usize),
     width: usize,
     score: impl Fn(&[Document<'a>]) -> Scores + Sync,
 ) -> Scores {
+    let count = run_length(documents.len(), count);
     let split = |documents| passes(documents, bytes, Document::bytes);
     let batches: Vec<_> = documents.chunks(count).flat_map(split).collect();
     let scores: Vec<_> = match batches.len() {

@@ -18,12 +18,37 @@ impl<M: Stored> Stored for Classifier<M> {
     }
 }
 
-fn check<M: Stored>(name: &str, scores: fn(&M, &[Document<'_>]) -> Scores) {
+fn fixture<M: Stored>(name: &str) -> M {
     let path = format!(
         "{}/../../tests/fixtures/{name}.aggro",
         env!("CARGO_MANIFEST_DIR")
     );
     let Classifier(model) = load(path).unwrap();
+    model
+}
+
+#[test]
+fn the_parts_of_a_tweet_score_after_it_as_they_do_alone() {
+    let whole = "¡feliz año!\nqué bonita 🌹 … ERES un idiota, idiotota &amp; ya.Cállate y lárgate";
+    let edges = whole.char_indices().map(|(at, _)| at).chain([whole.len()]);
+    let edges: Vec<_> = edges.collect();
+    for name in ["bigru", "characters", "subwords-categories"] {
+        let model: BiGruModel = fixture(name);
+        for (place, &start) in edges.iter().enumerate() {
+            for &end in &edges[place..] {
+                let documents = ["hola", whole, &whole[start..end]].map(Document::Tweet);
+                assert_eq!(
+                    model.scores(&documents)[2],
+                    model.scores(&documents[2..])[0],
+                    "{documents:?}"
+                );
+            }
+        }
+    }
+}
+
+fn check<M: Stored>(name: &str, scores: fn(&M, &[Document<'_>]) -> Scores) {
+    let model = fixture(name);
     let again = from_bytes(&to_bytes(&model).unwrap()).unwrap();
     let [first, second] = ["cállate, inútil", "qué bonito día"].map(|text| [Document::Tweet(text)]);
     assert_eq!(scores(&model, &first), scores(&again, &first));

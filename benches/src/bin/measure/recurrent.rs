@@ -38,7 +38,7 @@ pub fn bigru(work: &Work) -> Outcome {
             settings.validation_share = 0.0;
         });
     let mut detector = None;
-    let time = seconds(1, || detector = Some(config.fit(&tweets)));
+    let time = seconds(3, || detector = Some(config.fit(&tweets)));
     report(
         "bigru-train",
         (epochs * tweets.len()) as f64 / time,

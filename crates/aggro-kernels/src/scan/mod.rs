@@ -25,6 +25,7 @@ use self::tape::Tape;
 pub use self::tape::release_scan_buffers;
 use crate::InstructionSet;
 use crate::matrix::Matrix;
+use crate::shares::in_shares;
 
 /// The most gate values that a forward pass keeps. A larger batch computes them again, which bounds
 /// its memory.
@@ -126,7 +127,7 @@ impl Scan {
         let transposed: Vec<_> = self
             .recurrent
             .par_iter()
-            .map(|weights| weights.transposed(self.layer.units()))
+            .map(|weights| dispatch!(level, simd => weights.transposed(simd, self.layer.units())))
             .collect();
         let mut kept: Vec<_> = steps.0.into_iter().map(Some).collect();
         kept.resize_with(groups.len(), || None);
@@ -140,14 +141,9 @@ impl Scan {
         let width = self.layer.gate_width();
         let total = |rows: usize, add: &(dyn Fn(usize, usize, &mut [f32]) + Sync)| {
             let share = rows.div_ceil(rayon::current_num_threads()).max(1);
-            let mut total = vec![0.0; rows * width];
-            total
-                .par_chunks_mut(share * width)
-                .enumerate()
-                .for_each(|(index, rows)| {
-                    (0..groups.len()).for_each(|group| add(group, index * share, rows));
-                });
-            total
+            in_shares(rows * width, share * width, |index, rows| {
+                (0..groups.len()).for_each(|group| add(group, index * share, rows));
+            })
         };
         let gradients = Gradients {
             source: total(rows.len(), &|group, first, rows| {

@@ -4,12 +4,13 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::blocks::{copy, prefetch, transpose};
 use super::gelu::activate;
 use crate::InstructionSet;
-use crate::matmul::{Left, product};
+use crate::blocks::{copy, transpose};
+use crate::matmul::{Left, TILE_ROWS, product};
 use crate::matrix::{LINE, Matrix};
 use crate::pairs;
+use crate::shares::in_shares;
 
 /// Columns in a panel, which stays in the cache while all the rows of a block pass over it.
 const PANEL: usize = 4 * LINE;
@@ -122,8 +123,8 @@ impl Weights {
             left.len().is_multiple_of(depth) && bias.is_none_or(|bias| bias.len() == self.columns)
         );
         let rows = left.len() / depth;
-        let mut output = vec![0.0; rows * self.columns];
         if !self.is_parallel {
+            let mut output = vec![0.0; rows * self.columns];
             let outputs = output.chunks_mut(BLOCK_ROWS * self.columns);
             let blocks = left.chunks(BLOCK_ROWS * depth).zip(outputs);
             blocks.for_each(|(left, output)| block(left, output));
@@ -133,12 +134,15 @@ impl Weights {
             .div_ceil(BLOCK_ROWS)
             .max(1)
             .next_multiple_of(rayon::current_num_threads());
-        let block_rows = rows.div_ceil(blocks).max(1).next_multiple_of(STRIP_ROWS);
-        let blocks = left
-            .par_chunks(block_rows * depth)
-            .zip(output.par_chunks_mut(block_rows * self.columns));
-        blocks.for_each(|(left, output)| block(left, output));
-        output
+        let block_rows = rows.div_ceil(blocks).max(1).next_multiple_of(TILE_ROWS);
+        in_shares(
+            rows * self.columns,
+            block_rows * self.columns,
+            |index, output| {
+                let left = &left[index * block_rows * depth..];
+                block(&left[..output.len() / self.columns * depth], output);
+            },
+        )
     }
 
     /// With `PAIRS`, both operands come from [`pairs::round_rows`].
@@ -167,13 +171,9 @@ impl Weights {
                 .zip(output.chunks_mut(STRIP_ROWS * columns))
             {
                 let rows = left.len() / depth;
-                let initial = if PAIRS { &[0.0; PANEL] } else { &start };
-                copy(
-                    simd,
-                    [rows, PANEL],
-                    (initial, 0),
-                    (sums.at_mut(0, 0), PANEL),
-                );
+                if !PAIRS {
+                    copy(simd, [rows, PANEL], (&start, 0), (sums.at_mut(0, 0), PANEL));
+                }
                 for column in (0..width).step_by(band) {
                     let sizes = [
                         rows,
@@ -185,12 +185,7 @@ impl Weights {
                         (&self.panels, (first + column) / band * depth, 0),
                     );
                     let out = (&mut sums, 0, column);
-                    match std::mem::take(&mut ahead) {
-                        [] => product::<S, PAIRS>(simd, sizes, left, right, out, || {}),
-                        ahead => {
-                            product::<S, PAIRS>(simd, sizes, left, right, out, prefetcher(ahead))
-                        }
-                    }
+                    product::<S, PAIRS>(simd, sizes, left, right, out, std::mem::take(&mut ahead));
                 }
                 if PAIRS {
                     for (row, left) in left.chunks_exact(depth).enumerate() {
@@ -249,14 +244,23 @@ pub struct IntegerDense {
 impl IntegerDense {
     /// From rows of `columns` values.
     pub fn new(set: InstructionSet, values: &[f32], columns: usize) -> Self {
+        Self::from_rows(set, values, columns, true)
+    }
+
+    /// As [`Weights::serial`].
+    pub fn serial(set: InstructionSet, values: &[f32], columns: usize) -> Self {
+        Self::from_rows(set, values, columns, false)
+    }
+
+    fn from_rows(set: InstructionSet, values: &[f32], columns: usize, is_parallel: bool) -> Self {
         let depth = values.len() / columns;
         let weights = if pairs::ARE_FASTER {
             let sizes = [pairs::rounded_width(depth), columns];
-            Weights::packed(set, sizes, true, |first, width, band| {
+            Weights::packed(set, sizes, is_parallel, |first, width, band| {
                 dispatch!(set.0, simd => round_band(simd, [depth, width], (&values[first..], columns), band));
             })
         } else {
-            Weights::new(set, values, columns)
+            Weights::from_rows(set, values, columns, is_parallel)
         };
         Self { depth, weights }
     }
@@ -304,17 +308,6 @@ fn round_band<S: Simd>(
     }
 }
 
-/// Asks the cache for one more line at each call, so that the next panel arrives during this one.
-#[inline(always)]
-fn prefetcher(ahead: &[f32]) -> impl FnMut() {
-    let mut lines = ahead.as_chunks::<LINE>().0.iter();
-    move || {
-        if let Some(line) = lines.next() {
-            prefetch(line.as_ptr());
-        }
-    }
-}
-
 /// `of_outputᵀ · inputs`, where both have `rows` rows: the gradient of a layer in PyTorch's layout.
 pub fn weight_gradient(
     set: InstructionSet,
@@ -323,16 +316,13 @@ pub fn weight_gradient(
     rows: usize,
 ) -> Vec<f32> {
     let outputs = of_output.len() / rows;
-    let mut left = vec![0.0; of_output.len()];
-    left.par_chunks_mut(PANEL * rows)
-        .enumerate()
-        .for_each(|(band, left)| {
-            let (sizes, from) = (
-                [rows, left.len() / rows],
-                (&of_output[band * PANEL..], outputs),
-            );
-            dispatch!(set.0, simd => transpose(simd, sizes, from, (left, rows)));
-        });
+    let left = in_shares(of_output.len(), PANEL * rows, |band, left| {
+        let (sizes, from) = (
+            [rows, left.len() / rows],
+            (&of_output[band * PANEL..], outputs),
+        );
+        dispatch!(set.0, simd => transpose(simd, sizes, from, (left, rows)));
+    });
     Weights::new(set, inputs, inputs.len() / rows).multiply(&left, None, Activation::Identity)
 }
 
@@ -348,16 +338,13 @@ pub fn integer_weight_gradient(
     }
     let (outputs, depth) = (of_output.len() / rows, pairs::rounded_width(rows));
     let band = dispatch!(set.0, simd => band(simd));
-    let mut left = vec![0.0; outputs * depth];
-    left.par_chunks_mut(band * depth)
-        .enumerate()
-        .for_each(|(index, left)| {
-            let (width, mut pairs) = (left.len() / depth, vec![0.0; depth * band]);
-            dispatch!(set.0, simd => {
-                round_band(simd, [rows, width], (&of_output[index * band..], outputs), &mut pairs);
-                transpose(simd, [depth, width], (&pairs, band), (left, depth));
-            });
+    let left = in_shares(outputs * depth, band * depth, |index, left| {
+        let (width, mut pairs) = (left.len() / depth, vec![0.0; depth * band]);
+        dispatch!(set.0, simd => {
+            round_band(simd, [rows, width], (&of_output[index * band..], outputs), &mut pairs);
+            transpose(simd, [depth, width], (&pairs, band), (left, depth));
         });
+    });
     let right = IntegerDense::new(set, inputs, inputs.len() / rows).weights;
     right.in_blocks(&left, depth, None, |left, output| {
         dispatch!(set.0, simd => right.block::<_, true>(simd, left, None, Activation::Identity, output));

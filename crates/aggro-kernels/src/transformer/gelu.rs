@@ -6,9 +6,9 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::blocks::{load_some, map, store_some};
 use crate::InstructionSet;
 use crate::activation::exp2;
+use crate::blocks::{load_some, map, store_some};
 
 /// Values in one thread's share of the work.
 const SHARE: usize = 1 << 14;

@@ -5,7 +5,6 @@
 //! its batch nor on the number of threads.
 
 mod attention;
-mod blocks;
 mod dense;
 mod dropout;
 mod gelu;

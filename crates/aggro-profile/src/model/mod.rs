@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use aggro_corpus::Record;
 use aggro_learn::{Head, Scores};
-use aggro_neural::Device;
+use aggro_neural::{Device, run_length};
 use aggro_text::{Document, Unmasker, has_content};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -50,9 +50,9 @@ use crate::{Error, Result};
 /// What a foreign text's probability is raised to, as a share of the threshold, or of ½ if lower.
 const DOUBT: f32 = 0.9;
 
-/// Tweets that go through all the stages together, so that every stage is parallel and finds them in
-/// the cache.
-const RUN_TWEETS: usize = 512;
+/// The fewest and the most tweets that go through all the stages together. Every stage is then
+/// parallel, and has its tables in the cache for a while.
+const RUN_TWEETS: (usize, usize) = (512, 4096);
 
 /// What a model was trained to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -251,10 +251,11 @@ impl Model {
                 self.predict_scored(documents, unmasked, &self.scores(unmasked))
             })
         };
-        if self.role != Role::Detector || documents.len() <= RUN_TWEETS {
+        let run = run_length(documents.len(), RUN_TWEETS);
+        if self.role != Role::Detector || documents.len() <= run {
             return predict(documents);
         }
-        let runs: Vec<_> = documents.par_chunks(RUN_TWEETS).map(predict).collect();
+        let runs: Vec<_> = documents.par_chunks(run).map(predict).collect();
         let mut predictions = Vec::with_capacity(documents.len());
         runs.into_iter().for_each(|run| predictions.extend(run));
         predictions

@@ -59,13 +59,18 @@ impl Lexicon {
 
     /// Gives each step of a tokenised text.
     pub fn read<'a>(&self, unit: Unit, text: &'a str, mut emit: impl FnMut(Word<'a>)) {
-        for word in unit.split(text) {
-            match (unit, self.word(word)) {
-                (Unit::Subword, Word::Numbered(Self::UNKNOWN)) => {
-                    self.cut(self.cutter, word, |number| emit(Word::Numbered(number)));
-                }
-                (_, word) => emit(word),
+        unit.split(text)
+            .for_each(|word| self.read_one(unit, word, &mut emit));
+    }
+
+    /// Gives the steps of one token, or of one character.
+    #[inline]
+    pub fn read_one<'a>(&self, unit: Unit, text: &'a str, mut emit: impl FnMut(Word<'a>)) {
+        match (unit, self.word(text)) {
+            (Unit::Subword, Word::Numbered(Self::UNKNOWN)) => {
+                self.cut(self.cutter, text, |number| emit(Word::Numbered(number)));
             }
+            (_, word) => emit(word),
         }
     }
 

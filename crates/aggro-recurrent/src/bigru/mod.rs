@@ -9,6 +9,7 @@ mod projections;
 mod settings;
 mod subwords;
 mod table;
+mod texts;
 #[cfg(feature = "burn")]
 pub(crate) mod training;
 mod vocabulary;

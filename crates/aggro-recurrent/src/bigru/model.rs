@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use aggro_embeddings::Vectors;
-use aggro_kernels::Batch;
 use aggro_learn::{Context, Examples, Fitted, Outputs, Scores};
 use aggro_linear::NgramModel;
 use aggro_neural::{Device, Error, combine_each, restore_outputs, store_outputs};
 use aggro_store::{Reader, Stored, Writer};
-use aggro_text::{Document, Tokens};
-use rustc_hash::FxHashMap;
+use aggro_text::Document;
 
 use super::architecture::{Architecture, Sizes};
 use super::lexicon::Lexicon;
@@ -17,13 +15,14 @@ use super::network::Network;
 use super::profiles::ProfileChannel;
 use super::projections::Projections;
 use super::settings::BiGruSettings;
+use super::texts::Texts;
 use crate::layers::features;
 use crate::parameters::Parameters;
 use crate::scoring::{MAX_NETWORKS, check_device, in_batches, restore_architecture};
 
 /// Texts scored together: enough to share words and lengths, few enough to stay in the cache. Long
 /// ones come fewer at a time, which bounds memory.
-const BATCH: (usize, usize) = (216, 64 << 10);
+const BATCH: ((usize, usize), usize) = ((216, 864), 64 << 10);
 
 /// The most memory for the projections of frequent words, in all of a model's networks. A model
 /// whose table was made small gets a quarter.
@@ -108,10 +107,11 @@ impl BiGruModel {
         let shares = networks.len() * if lexicon.trained.is_quantized() { 4 } else { 1 };
         let bytes = PROJECTION_BYTES / shares;
         let member = |(parameters, column)| {
+            let network = Network::new(sizes, parameters);
             Arc::new(Member {
-                network: Network::new(sizes, parameters),
+                projections: Projections::new(lexicon.len(), network.gru.projected_width(), bytes),
+                network,
                 column,
-                projections: Projections::new(lexicon.len(), sizes.gru().gate_width(), bytes),
             })
         };
         Self {
@@ -207,21 +207,8 @@ impl BiGruModel {
             profiles,
             ..
         } = &*self.shared;
-        let mut tokens = Tokens::new();
-        let tokenize = |&document| architecture.tokenize(document, &mut tokens);
-        let texts: Vec<String> = documents.iter().map(tokenize).collect();
-        let (mut words, mut rows_of_words) = (Vec::new(), FxHashMap::default());
-        rows_of_words.reserve(texts.iter().map(String::len).sum::<usize>() / 8);
-        let (mut batch, mut steps) = (Batch::default(), Vec::new());
-        for text in &texts {
-            lexicon.read(architecture.unit, text, |word| {
-                steps.push(*rows_of_words.entry(word).or_insert_with(|| {
-                    words.push(word);
-                    words.len() as u32 - 1
-                }));
-            });
-            batch.push(steps.drain(..));
-        }
+        let texts = Texts::new(*architecture, documents);
+        let (words, batch) = texts.steps(lexicon);
         let one_hots = |&document| profiles.one_hots(document);
         let one_hots: Vec<f32> = documents.iter().flat_map(one_hots).collect();
         let logits = |member: &Arc<Member>| {

@@ -2,6 +2,7 @@
 
 mod readout;
 mod rounded;
+mod states;
 mod strip;
 mod trie;
 
@@ -13,7 +14,8 @@ use rayon::prelude::*;
 
 use self::readout::Summaries;
 use self::rounded::Weights;
-use self::strip::{STRIP_ROWS, States, Strip};
+use self::states::States;
+use self::strip::{STRIP_ROWS, Strip, Walk, scale};
 use self::trie::Trie;
 use super::{Batch, Layer, Readout};
 use crate::InstructionSet;
@@ -41,10 +43,14 @@ impl Scorer {
     /// Packs the recurrent weights: `hidden` rows of [`Layer::gate_width`] values.
     pub fn new(layer: Layer, recurrent: &[f32]) -> Self {
         assert_eq!(recurrent.len(), layer.hidden * layer.gate_width());
-        let packed = (0..layer.directions()).map(|each| layer.pack(each, recurrent, layer.units()));
+        let weights = |direction| {
+            let mut packed = layer.pack(direction, recurrent, layer.units());
+            (0..layer.hidden).for_each(|row| scale_gates(&layer, packed.row_mut(row)));
+            Weights::new(packed, layer.units())
+        };
         Self {
             layer,
-            weights: packed.map(|all| Weights::new(all, layer.units())).collect(),
+            weights: (0..layer.directions()).map(weights).collect(),
             instructions: InstructionSet::best(),
         }
     }
@@ -58,8 +64,30 @@ impl Scorer {
         }
     }
 
+    /// Values in an [arranged](Self::arrange) row.
+    pub fn row_width(&self) -> usize {
+        self.layer.directions() * self.layer.gates() * self.layer.units()
+    }
+
+    /// Pads and scales rows of [`Layer::gate_width`] values, as [`read`](Self::read) takes
+    /// them. They may be gate inputs, or the weights that give those.
+    pub fn arrange(&self, rows: &[f32]) -> Vec<f32> {
+        let (layer, width) = (&self.layer, self.row_width());
+        let mut arranged = vec![0.0; rows.len() / layer.gate_width() * width];
+        for (row, arranged) in rows
+            .chunks(layer.gate_width())
+            .zip(arranged.chunks_mut(width))
+        {
+            for (direction, padded) in arranged.chunks_mut(width / layer.directions()).enumerate() {
+                layer.pad(direction, row, padded);
+                scale_gates(layer, padded);
+            }
+        }
+        arranged
+    }
+
     /// Gives a row of [`Layer::output_width`] values for each sequence. Its tokens name `rows` of
-    /// [`Layer::gate_width`] gate inputs, and the batch has no features or dropout.
+    /// [arranged](Self::arrange) gate inputs, and the batch has no features or dropout.
     pub fn read(&self, rows: &[&[f32]], batch: &Batch) -> Vec<f32> {
         assert!(batch.features.is_none() && batch.state_masks.is_none());
         let read = |block: &Range<usize>| {
@@ -77,7 +105,7 @@ impl Scorer {
     fn read_block<S: Simd>(&self, simd: S, rows: &[&[f32]], sequences: &[&[u32]]) -> Vec<f32> {
         let layer = &self.layer;
         let mut summaries = Summaries::new(layer, sequences);
-        let mut strip = Strip::new(layer, sequences.len());
+        let mut strip = Strip::new(layer, rows, sequences.len());
         let mut reversed = None;
         for (direction, weights) in self.weights.iter().enumerate().rev() {
             let trie = Trie::new(sequences, direction == 1);
@@ -87,11 +115,15 @@ impl Scorer {
                 true => States::all(layer, trie.len()),
                 false => States::latest(layer, 2 * sequences.len()),
             };
+            let walk = Walk {
+                trie: &trie,
+                weights,
+                direction,
+            };
             for (step, level) in trie.levels().enumerate() {
                 for first in level.clone().step_by(STRIP_ROWS) {
                     let nodes = first..level.end.min(first + STRIP_ROWS);
-                    strip.load(direction, rows, &trie, nodes, &states);
-                    strip.advance(simd, (step > 0).then_some(weights), &mut states);
+                    strip.advance(simd, walk, nodes, &mut states);
                 }
                 if !waits {
                     summaries.add(simd, step, (&trie, &states), reversed.as_ref());
@@ -100,6 +132,12 @@ impl Scorer {
             reversed = waits.then_some((trie, states));
         }
         summaries.finish()
+    }
+}
+
+fn scale_gates(layer: &Layer, padded: &mut [f32]) {
+    for (gate, values) in padded.chunks_mut(layer.units()).enumerate() {
+        values.iter_mut().for_each(|value| *value *= scale(gate));
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use fearless_simd::prelude::*;
 
-use super::strip::States;
+use super::states::States;
 use super::trie::Trie;
 use crate::matrix::{Matrix, lanes, load, store};
 use crate::scan::{Layer, Readout};

@@ -10,7 +10,7 @@ use fearless_simd::{f32x8, f32x16};
 
 use crate::activation::ROUNDER;
 use crate::matmul::{Left, product};
-use crate::matrix::{LINE, Matrix};
+use crate::matrix::{LINE, Matrix, lanes, store};
 use crate::pairs;
 
 /// What a state of 1 becomes. States never leave the range from −1 to 1.
@@ -36,33 +36,37 @@ impl Weights {
         }
     }
 
-    /// Writes a state as [`add_product`](Self::add_product) reads it.
+    /// Writes a state as [`multiply`](Self::multiply) reads it. `state` gives the vector at a place.
     #[inline(always)]
-    pub fn stage<S: Simd>(simd: S, state: &[f32], staged: &mut [f32]) {
+    pub fn stage<S: Simd>(simd: S, state: impl Fn(usize) -> S::f32s, staged: &mut [f32]) {
+        let units = staged.len();
         if !pairs::ARE_FASTER {
-            return staged.copy_from_slice(state);
+            return lanes::<S>(units).for_each(|at| store::<S>(state(at), staged, at));
         }
-        macro_rules! pair {
-            ($vector:ident, $values:expr, $out:expr) => {
-                let (low, high) = $values.split_at($values.len() / 2);
-                let low = $vector::from_slice(simd, low).mul_add(UNIT, ROUNDER);
-                let high = $vector::from_slice(simd, high).mul_add(UNIT, ROUNDER);
-                $vector::from_bits((low.to_bits() & 0xffff) | (high.to_bits() << 16))
-                    .store_slice($out);
-            };
+        for run in 0..units / (2 * LINE) {
+            for lane in lanes::<S>(LINE) {
+                let at = run * 2 * LINE + lane;
+                let low = state(at).mul_add(UNIT, ROUNDER).to_bits();
+                let high = state(at + LINE).mul_add(UNIT, ROUNDER).to_bits();
+                let pairs = S::f32s::from_bits((low & 0xffff) | (high << 16));
+                store::<S>(pairs, staged, run * LINE + lane);
+            }
         }
-        let (runs, rest) = state.as_chunks::<{ 2 * LINE }>();
-        for (run, out) in runs.iter().zip(staged.as_chunks_mut::<LINE>().0) {
-            pair!(f32x16, run, out);
-        }
-        if let Some(line) = rest.first_chunk::<LINE>() {
-            pair!(f32x8, line, &mut staged[runs.len() * LINE..][..LINE / 2]);
+        if !units.is_multiple_of(2 * LINE) {
+            let mut line = [0.0; LINE];
+            for lane in lanes::<S>(LINE) {
+                let rounded = state(units - LINE + lane).mul_add(UNIT, ROUNDER);
+                store::<S>(rounded, &mut line, lane);
+            }
+            let (low, high) = f32x16::from_slice(simd, &line).split();
+            f32x8::from_bits((low.to_bits() & 0xffff) | (high.to_bits() << 16))
+                .store_slice(&mut staged[(units - LINE) / 2..][..LINE / 2]);
         }
     }
 
-    /// `gates += staged · self`, in the first `rows` and these `columns` of `gates`.
+    /// `gates = staged · self`, in the first `rows` and these `columns` of `gates`.
     #[inline(always)]
-    pub fn add_product<S: Simd>(
+    pub fn multiply<S: Simd>(
         &self,
         simd: S,
         staged: &Matrix,
@@ -70,13 +74,16 @@ impl Weights {
         rows: usize,
         columns: Range<usize>,
     ) {
+        if !pairs::ARE_FASTER {
+            (0..rows).for_each(|row| gates.row_mut(row)[columns.clone()].fill(0.0));
+        }
         product::<S, { pairs::ARE_FASTER }>(
             simd,
             [rows, self.depth, columns.len()],
             Left::at(staged, 0, 0),
             (&self.values, 0, columns.start),
             (gates, 0, columns.start),
-            || {},
+            &[],
         );
     }
 }

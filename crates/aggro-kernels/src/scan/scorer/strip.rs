@@ -1,179 +1,194 @@
 //! One step for a few nodes, which load the weights once for all.
 
+use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
 use super::rounded::Weights;
+use super::states::States;
 use super::trie::{Node, Trie};
-use crate::activation::{gated_tanh, sigmoid, times_sigmoid};
-use crate::matrix::{LINE, Matrix, lanes, load, prefetch, store};
+use crate::activation::one_plus_exp2;
+use crate::blocks::prefetch;
+use crate::matrix::{Matrix, lanes, load, store};
 use crate::scan::{Cell, Layer};
 
 /// The most nodes whose gates stay in the first cache between a product and its activations.
 pub(super) const STRIP_ROWS: usize = 18;
 
-/// A row for each node: its state, then an LSTM's memory.
-pub(super) struct States {
-    rows: Matrix,
-    /// Later nodes take the rows of earlier ones, if not all are kept.
-    mask: usize,
+/// What a gate's weights are multiplied by. With `d = 1 + 2ˣ`, its sigmoid is then `1 / d`, and the
+/// tanh of the candidate, which is third in either cell, is `2 / d − 1`.
+pub(super) fn scale(gate: usize) -> f32 {
+    if gate == 2 { -2.0 * LOG2_E } else { -LOG2_E }
 }
 
-impl States {
-    pub fn all(layer: &Layer, nodes: usize) -> Self {
-        let width = carried_width(layer);
-        Self {
-            rows: Matrix::with_stride(nodes, width, width),
-            mask: usize::MAX,
-        }
-    }
-
-    pub fn latest(layer: &Layer, nodes: usize) -> Self {
-        let rows = nodes.next_power_of_two();
-        Self {
-            mask: rows - 1,
-            ..Self::all(layer, rows)
-        }
-    }
-
-    #[inline(always)]
-    pub fn row(&self, node: usize) -> &[f32] {
-        self.rows.row(node & self.mask)
-    }
-
-    #[inline(always)]
-    fn row_mut(&mut self, node: usize) -> &mut [f32] {
-        self.rows.row_mut(node & self.mask)
-    }
-}
-
-fn carried_width(layer: &Layer) -> usize {
-    layer.units() * (1 + usize::from(layer.cell == Cell::Lstm))
+/// One direction over one block.
+#[derive(Clone, Copy)]
+pub(super) struct Walk<'a> {
+    pub trie: &'a Trie,
+    pub weights: &'a Weights,
+    pub direction: usize,
 }
 
 pub(super) struct Strip<'a> {
     layer: &'a Layer,
-    nodes: Range<usize>,
-    gates: Matrix,
-    /// The parents' rows.
-    before: Matrix,
+    rows: &'a [&'a [f32]],
+    /// The recurrent part of each gate.
+    products: Matrix,
     staged: Matrix,
-    /// The gate inputs of the nodes that come next. They are scattered over megabytes.
-    ahead: Vec<&'a [f32]>,
+    /// Each node's gate inputs, and those of the node that comes a full strip later.
+    inputs: Vec<[&'a [f32]; 2]>,
+}
+
+/// The two parts of one gate of a node.
+#[derive(Clone, Copy)]
+struct Gate<'a> {
+    inputs: &'a [f32],
+    products: &'a [f32],
+    /// Inputs to fetch meanwhile, since they are scattered over megabytes.
+    ahead: &'a [f32],
+}
+
+impl<'a> Gate<'a> {
+    #[inline(always)]
+    fn new(
+        [inputs, ahead]: [&'a [f32]; 2],
+        products: &'a [f32],
+        first: usize,
+        units: usize,
+    ) -> Self {
+        Self {
+            inputs: &inputs[first..][..units],
+            products: &products[first..][..units],
+            ahead: &ahead[first..][..units],
+        }
+    }
+
+    /// The `d` of [`scale`].
+    #[inline(always)]
+    fn divisor<S: Simd>(self, simd: S, at: usize) -> S::f32s {
+        prefetch(&self.ahead[at]);
+        one_plus_exp2(
+            simd,
+            load(simd, self.inputs, at) + load(simd, self.products, at),
+        )
+    }
 }
 
 impl<'a> Strip<'a> {
-    pub fn new(layer: &'a Layer, sequences: usize) -> Self {
-        let rows = sequences.min(STRIP_ROWS);
+    pub fn new(layer: &'a Layer, rows: &'a [&'a [f32]], sequences: usize) -> Self {
+        let members = sequences.min(STRIP_ROWS);
         Self {
             layer,
-            nodes: 0..0,
-            gates: Matrix::zeros(rows, layer.gates() * layer.units()),
-            before: Matrix::zeros(rows, carried_width(layer)),
-            staged: Matrix::zeros(rows, layer.units()),
-            ahead: Vec::with_capacity(rows),
+            rows,
+            products: Matrix::zeros(members, layer.gates() * layer.units()),
+            staged: Matrix::zeros(members, layer.units()),
+            inputs: Vec::with_capacity(members),
         }
     }
 
-    /// Gathers the gate inputs of some nodes of one level, and their parents' states.
+    /// Writes the states of some nodes of one level.
     #[inline(always)]
-    pub fn load(
+    pub fn advance<S: Simd>(
         &mut self,
-        direction: usize,
-        rows: &[&'a [f32]],
-        trie: &Trie,
-        nodes: Range<usize>,
-        states: &States,
+        simd: S,
+        walk: Walk<'_>,
+        places: Range<usize>,
+        states: &mut States,
     ) {
-        let (layer, width) = (self.layer, self.layer.gates() * self.layer.hidden);
-        for (member, node) in trie.nodes[nodes.clone()].iter().enumerate() {
-            let gates = self.gates.row_mut(member);
-            layer.pad(direction, rows[node.token as usize], gates);
-            let before = self.before.row_mut(member);
-            match node.parent {
-                Node::START => before.fill(0.0),
-                parent => before.copy_from_slice(states.row(parent as usize)),
-            }
+        let (units, width, all) = (self.layer.units(), self.products.width, &walk.trie.nodes);
+        self.inputs.clear();
+        for place in places.clone() {
+            let row =
+                |node: Node| &self.rows[node.token as usize][walk.direction * width..][..width];
+            let ahead = row(all[(place + STRIP_ROWS).min(all.len() - 1)]);
+            // A row need not start on a line, so it may end on one more.
+            prefetch(&ahead[width - 1]);
+            self.inputs.push([row(all[place]), ahead]);
         }
-        let next = trie.nodes[nodes.end..].iter().take(nodes.len());
-        self.ahead.clear();
-        self.ahead
-            .extend(next.map(|node| &rows[node.token as usize][direction * width..][..width]));
-        self.nodes = nodes;
-    }
-
-    /// Writes the nodes' states. A first step, whose parents are zeros, needs no `weights`.
-    #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, simd: S, weights: Option<&Weights>, states: &mut States) {
-        let (units, count) = (self.layer.units(), self.nodes.len());
-        if let Some(weights) = weights {
-            for member in 0..count {
-                let state = &self.before.row(member)[..units];
-                Weights::stage(simd, state, self.staged.row_mut(member));
-            }
-            let is_gru = self.layer.cell == Cell::Gru;
-            let columns = if is_gru { 2 * units } else { 4 * units };
-            // They arrive during the product. Asking from inside it would spill its registers.
-            for row in &self.ahead {
-                row.iter().step_by(LINE).for_each(prefetch);
-            }
-            weights.add_product(simd, &self.staged, &mut self.gates, count, 0..columns);
-            if is_gru {
-                self.reset(simd);
-                let candidate = columns..columns + units;
-                weights.add_product(simd, &self.staged, &mut self.gates, count, candidate);
-            }
+        let nodes = &all[places.clone()];
+        match nodes[0].parent {
+            Node::START => self.products.at_mut(0, 0).fill(0.0),
+            _ => self.multiply(simd, walk.weights, nodes, states),
         }
-        for (member, node) in self.nodes.clone().enumerate() {
-            let (gates, before) = (self.gates.row(member), self.before.row(member));
+        for (member, (node, place)) in nodes.iter().zip(places).enumerate() {
+            let (inputs, products) = (self.inputs[member], self.products.row(member));
+            let gate = |gate: usize| Gate::new(inputs, products, gate * units, units);
+            let [before, after] = states.step(node.parent, place);
             match self.layer.cell {
-                Cell::Gru => gru(simd, gates, before, states.row_mut(node)),
-                Cell::Lstm => lstm(simd, gates, before, states.row_mut(node)),
+                Cell::Gru => gru(simd, [gate(0), gate(2)], before, after),
+                Cell::Lstm => lstm(simd, [gate(0), gate(1), gate(2), gate(3)], before, after),
             }
         }
     }
 
-    /// Stages a GRU's states after its reset gate.
+    /// A GRU's candidate reads the states after its reset gate.
     #[inline(always)]
-    fn reset<S: Simd>(&mut self, simd: S) {
-        let units = self.layer.units();
-        for member in 0..self.nodes.len() {
-            let gate = &mut self.gates.row_mut(member)[units..][..units];
-            let before = &self.before.row(member)[..units];
-            for at in lanes::<S>(units) {
-                let reset = times_sigmoid(simd, load(simd, before, at), load(simd, gate, at));
-                store::<S>(reset, gate, at);
-            }
+    fn multiply<S: Simd>(&mut self, simd: S, weights: &Weights, nodes: &[Node], states: &States) {
+        let (units, count) = (self.layer.units(), nodes.len());
+        for (member, node) in nodes.iter().enumerate() {
+            let state = &states.row(node.parent as usize)[..units];
+            Weights::stage::<S>(
+                simd,
+                #[inline(always)]
+                |at| load(simd, state, at),
+                &mut self.staged.row_mut(member)[..units],
+            );
         }
-        for member in 0..self.nodes.len() {
-            let reset = &self.gates.row(member)[units..][..units];
-            Weights::stage(simd, reset, self.staged.row_mut(member));
+        if self.layer.cell == Cell::Lstm {
+            return weights.multiply(simd, &self.staged, &mut self.products, count, 0..4 * units);
         }
+        weights.multiply(simd, &self.staged, &mut self.products, count, 0..2 * units);
+        for (member, node) in nodes.iter().enumerate() {
+            let state = &states.row(node.parent as usize)[..units];
+            let reset = Gate::new(self.inputs[member], self.products.row(member), units, units);
+            Weights::stage::<S>(
+                simd,
+                #[inline(always)]
+                |at| load(simd, state, at) / reset.divisor(simd, at),
+                &mut self.staged.row_mut(member)[..units],
+            );
+        }
+        weights.multiply(
+            simd,
+            &self.staged,
+            &mut self.products,
+            count,
+            2 * units..3 * units,
+        );
     }
 }
 
+/// `sigmoid · (tanh − less)` from the two functions' `d`, with one division.
 #[inline(always)]
-fn gru<S: Simd>(simd: S, gates: &[f32], before: &[f32], state: &mut [f32]) {
-    let (units, before) = (state.len(), &before[..state.len()]);
-    let (update, candidate) = (&gates[..units], &gates[2 * units..][..units]);
+fn gated<S: Simd>(sigmoid: S::f32s, tanh: S::f32s, less: S::f32s) -> S::f32s {
+    (-(less + 1.0)).mul_add(tanh, 2.0) / (tanh * sigmoid)
+}
+
+#[inline(always)]
+fn gru<S: Simd>(simd: S, [update, candidate]: [Gate<'_>; 2], before: &[f32], state: &mut [f32]) {
+    let units = update.inputs.len();
+    let (before, state) = (&before[..units], &mut state[..units]);
     for at in lanes::<S>(units) {
         let old = load(simd, before, at);
-        let change = gated_tanh(simd, load(simd, update, at), load(simd, candidate, at), old);
+        let change = gated::<S>(update.divisor(simd, at), candidate.divisor(simd, at), old);
         store::<S>(old + change, state, at);
     }
 }
 
 #[inline(always)]
-fn lstm<S: Simd>(simd: S, gates: &[f32], before: &[f32], carried: &mut [f32]) {
+fn lstm<S: Simd>(simd: S, gates: [Gate<'_>; 4], before: &[f32], carried: &mut [f32]) {
     let (units, zero) = (carried.len() / 2, S::f32s::splat(simd, 0.0));
+    let [input, forget, candidate, output] = gates;
     for at in lanes::<S>(units) {
-        let (input, forget) = (load(simd, gates, at), load(simd, gates, units + at));
-        let candidate = load(simd, gates, 2 * units + at);
-        let output = load(simd, gates, 3 * units + at);
-        let added = gated_tanh(simd, input, candidate, zero);
-        let memory = sigmoid(simd, forget).mul_add(load(simd, before, units + at), added);
-        store::<S>(gated_tanh(simd, output, memory, zero), carried, at);
+        let added = gated::<S>(input.divisor(simd, at), candidate.divisor(simd, at), zero);
+        let memory = load(simd, before, units + at) / forget.divisor(simd, at) + added;
+        let shown = one_plus_exp2(simd, memory * scale(2));
+        store::<S>(
+            gated::<S>(output.divisor(simd, at), shown, zero),
+            carried,
+            at,
+        );
         store::<S>(memory, carried, units + at);
     }
 }

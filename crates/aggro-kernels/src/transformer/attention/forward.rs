@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 
 use super::{Part, Sequence};
 use crate::activation::exp2;
+use crate::blocks::{copy, store_some, transpose};
 use crate::matrix::{LINE, Matrix, load, store};
-use crate::transformer::blocks::{copy, store_some, transpose};
 
 /// A tile's width. A strip has as many vectors of queries.
 const VECTORS: usize = 2;

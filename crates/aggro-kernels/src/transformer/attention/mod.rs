@@ -12,9 +12,9 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::Dropout;
-use super::blocks::{copy, transpose};
 use crate::InstructionSet;
 use crate::activation::exp2;
+use crate::blocks::{copy, transpose};
 use crate::matmul::{Left, multiply_add};
 use crate::matrix::{LINE, Matrix, lanes, load, store};
 use crate::sums::sum_of;

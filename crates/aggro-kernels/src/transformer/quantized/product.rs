@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::rows::Rows;
 use super::{BAND, GROUP, PANEL, QUAD, QuantizedDense};
 use crate::InstructionSet;
-use crate::transformer::blocks::{load_some, prefetch, store_some};
+use crate::blocks::{load_some, prefetch, store_some};
 
 /// The bytes of one quad of each column in a band.
 const LINE_BYTES: usize = BAND * QUAD;

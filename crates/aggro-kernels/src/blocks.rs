@@ -10,7 +10,7 @@ use crate::matrix::{LINE, load, store};
     clippy::needless_range_loop,
     reason = "constant ranges unroll into registers"
 )]
-pub(super) fn transpose<S: Simd>(
+pub(crate) fn transpose<S: Simd>(
     simd: S,
     [rows, columns]: [usize; 2],
     (from, from_stride): (&[f32], usize),
@@ -47,7 +47,7 @@ pub(super) fn transpose<S: Simd>(
 
 /// Copies a block of `rows × columns`. Each slice comes with its row stride.
 #[inline(always)]
-pub(super) fn copy<S: Simd>(
+pub(crate) fn copy<S: Simd>(
     simd: S,
     [rows, columns]: [usize; 2],
     (from, from_stride): (&[f32], usize),
@@ -70,7 +70,7 @@ pub(super) fn copy<S: Simd>(
 
 /// Applies a function of vectors to a slice of any length.
 #[inline(always)]
-pub(super) fn map<S: Simd>(
+pub(crate) fn map<S: Simd>(
     simd: S,
     from: &[f32],
     to: &mut [f32],
@@ -91,7 +91,7 @@ pub(super) fn map<S: Simd>(
 
 /// The first values of a slice, and zeros if it has too few.
 #[inline(always)]
-pub(super) fn load_some<S: Simd>(simd: S, values: &[f32]) -> S::f32s {
+pub(crate) fn load_some<S: Simd>(simd: S, values: &[f32]) -> S::f32s {
     if values.len() >= S::f32s::LEN {
         return load(simd, values, 0);
     }
@@ -102,7 +102,7 @@ pub(super) fn load_some<S: Simd>(simd: S, values: &[f32]) -> S::f32s {
 
 /// Writes as many lanes as fit.
 #[inline(always)]
-pub(super) fn store_some<S: Simd>(vector: S::f32s, to: &mut [f32]) {
+pub(crate) fn store_some<S: Simd>(vector: S::f32s, to: &mut [f32]) {
     if to.len() >= S::f32s::LEN {
         return store::<S>(vector, to, 0);
     }
@@ -115,11 +115,11 @@ pub(super) fn store_some<S: Simd>(vector: S::f32s, to: &mut [f32]) {
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 #[inline(always)]
-pub(super) fn prefetch<T>(address: *const T) {
+pub(crate) fn prefetch<T>(address: *const T) {
     use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
     unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) fn prefetch<T>(_address: *const T) {}
+pub(crate) fn prefetch<T>(_address: *const T) {}
