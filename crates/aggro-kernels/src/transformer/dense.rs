@@ -4,11 +4,11 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::gelu::activate;
+use super::gelu::gelu_of;
 use crate::InstructionSet;
-use crate::blocks::{copy, transpose};
+use crate::blocks::{copy, store_some, transpose};
 use crate::matmul::{Left, TILE_ROWS, product};
-use crate::matrix::{LINE, Matrix};
+use crate::matrix::{LINE, Matrix, load};
 use crate::pairs;
 use crate::shares::in_shares;
 
@@ -187,25 +187,19 @@ impl Weights {
                     let out = (&mut sums, 0, column);
                     product::<S, PAIRS>(simd, sizes, left, right, out, std::mem::take(&mut ahead));
                 }
-                if PAIRS {
-                    for (row, left) in left.chunks_exact(depth).enumerate() {
-                        let step = left[depth - 1];
-                        for (sum, bias) in sums.at_mut(row, 0)[..PANEL].iter_mut().zip(&start) {
-                            *sum = *sum * step + bias;
+                let rows = left.chunks_exact(depth).zip(output.chunks_mut(columns));
+                for (row, (left, output)) in rows.enumerate() {
+                    let (sums, output) = (sums.row(row), &mut output[first..][..width]);
+                    for at in (0..width).step_by(S::f32s::LEN) {
+                        let mut value = load(simd, sums, at);
+                        // The bias of rounded rows comes last, after their own scale.
+                        if PAIRS {
+                            value = value * left[depth - 1] + load(simd, &start, at);
                         }
-                    }
-                }
-                match activation {
-                    Activation::Identity => copy(
-                        simd,
-                        [rows, width],
-                        (sums.at(0, 0), PANEL),
-                        (&mut output[first..], columns),
-                    ),
-                    Activation::Gelu => {
-                        for (row, output) in output.chunks_mut(columns).enumerate() {
-                            activate(simd, &sums.row(row)[..width], &mut output[first..][..width]);
+                        if activation == Activation::Gelu {
+                            value = gelu_of(simd, value);
                         }
+                        store_some::<S>(value, &mut output[at..]);
                     }
                 }
             }

@@ -48,13 +48,18 @@ fn normal<S: Simd>(simd: S, x: S::f32s) -> (S::f32s, S::f32s) {
 }
 
 #[inline(always)]
-pub(super) fn activate<S: Simd>(simd: S, from: &[f32], to: &mut [f32]) {
+pub(super) fn gelu_of<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    x * normal(simd, x).0
+}
+
+#[inline(always)]
+fn activate<S: Simd>(simd: S, from: &[f32], to: &mut [f32]) {
     map(
         simd,
         from,
         to,
         #[inline(always)]
-        |x| x * normal(simd, x).0,
+        |x| gelu_of(simd, x),
     );
 }
 

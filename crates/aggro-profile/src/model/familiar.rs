@@ -1,10 +1,11 @@
 //! What a profiler's training feeds were like, so that it can tell one that is not.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
+use std::ops::Range;
 
 use aggro_text::{Case, Document, Kind, Tokenizer, Tokens};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Abstention, each};
 
@@ -38,7 +39,8 @@ const LONGEST_PLACEHOLDER: usize = 40;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Familiar {
-    words: BTreeSet<String>,
+    #[serde(serialize_with = "sorted")]
+    words: HashSet<String>,
     /// Those that are common too.
     letters: BTreeSet<char>,
     /// The share of common words in the median feed.
@@ -49,9 +51,15 @@ pub(crate) struct Familiar {
     expects_no_masks: bool,
 }
 
+/// So that a model's bytes are the same every time.
+fn sorted<S: Serializer>(words: &HashSet<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(BTreeSet::from_iter(words))
+}
+
 #[derive(Default)]
 struct Sample {
-    words: Vec<String>,
+    text: String,
+    words: Vec<Range<usize>>,
     /// Those of the words that are short and in lower case, as no acronym is.
     short_words: Vec<usize>,
     messages: usize,
@@ -74,7 +82,9 @@ impl Sample {
                         sample
                             .short_words
                             .extend(is_short.then_some(sample.words.len()));
-                        sample.words.push(token.text.to_owned());
+                        let start = sample.text.len();
+                        sample.text.push_str(token.text);
+                        sample.words.push(start..sample.text.len());
                     }
                     Kind::Mention | Kind::Url => {
                         let vote = if is_placeholder(&message[token.span.start..]) {
@@ -96,11 +106,15 @@ impl Sample {
     }
 
     fn words(&self) -> impl Iterator<Item = &str> + Clone {
-        self.words.iter().map(String::as_str)
+        (0..self.words.len()).map(|place| self.word(place))
+    }
+
+    fn word(&self, place: usize) -> &str {
+        &self.text[self.words[place].clone()]
     }
 
     fn letters(&self) -> impl Iterator<Item = char> + Clone {
-        (self.words().flat_map(str::chars)).filter(|letter| letter.is_alphabetic())
+        self.text.chars().filter(|letter| letter.is_alphabetic())
     }
 
     fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
@@ -170,7 +184,7 @@ impl Familiar {
         if 1.0 - sample.share(is_unknown) >= FOREIGN * self.usual_share {
             return false;
         }
-        let short = sample.short_words.iter().map(|&place| &sample.words[place]);
+        let short = sample.short_words.iter().map(|&place| sample.word(place));
         let short: Vec<_> = short.filter(|word| is_unknown(word)).collect();
         let (words, distinct) = (sample.words.len(), BTreeSet::from_iter(&short).len());
         let strange = sample.letters().filter(|each| !self.letters.contains(each));

@@ -17,7 +17,7 @@ use crate::parameters::Parameters;
 use crate::scoring::{check_device, in_batches, restore_architecture};
 
 /// Feeds scored together. Long ones come fewer at a time, which bounds memory.
-const BATCH: ((usize, usize), usize) = ((36, 72), 2 << 20);
+const BATCH: ((usize, usize), usize) = ((36, 144), 2 << 20);
 
 /// The networks of all the folds, with their word vectors and polarity lexicon. Clones share those.
 #[derive(Clone, Debug)]
