@@ -47,6 +47,9 @@ TITLES = {
 }
 MINI_LM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+# The value and the unit of each job.
+Figures = dict[str, tuple[float, str]]
+
 
 def build() -> Path:
     """The folder of the built `measure` and `aggro`."""
@@ -70,9 +73,7 @@ def processor() -> str:
     return ", ".join([name, f"{os.cpu_count()} cores", *sets])
 
 
-def our_figures(
-    programs: Path, job: str, work: Work, with_command: bool
-) -> dict[str, tuple[float, str]]:
+def our_figures(programs: Path, job: str, work: Work, with_command: bool) -> Figures:
     options = asdict(work)
     if with_command:
         options["aggro"] = programs / "aggro"
@@ -99,22 +100,36 @@ def row(job: str, *cells: str) -> None:
     print("|", " | ".join([title, *cells]), "|", flush=True)
 
 
-def beside_peers(programs: Path, jobs: list[str], work: Work) -> None:
+def keep_best(best: Figures, new: Figures) -> None:
+    for job, (value, unit) in new.items():
+        better = max if unit.endswith("/s") else min
+        best[job] = better(value, best.get(job, (value, unit))[0]), unit
+
+
+def beside_peers(programs: Path, jobs: list[str], work: Work, rounds: int) -> None:
     print("\n| Job | Ours | Peer | The peer's | Times as fast |\n|---|--:|---|--:|--:|")
     for name in jobs:
         peers = getattr(importlib.import_module(MODULES[name]), name.replace("-", "_"))
-        ours = our_figures(programs, name, work, with_command=True)
-        for peers_job, peer, theirs in peers(work):
+        ours: Figures = {}
+        theirs: dict[tuple[str, str], Figures] = {}
+        for _ in range(rounds):
+            keep_best(ours, our_figures(programs, name, work, with_command=True))
+            for job, peer, value in peers(work):
+                keep_best(theirs.setdefault((job, peer), {}), {job: (value, ours[job][1])})
+        for (peers_job, peer), figures in theirs.items():
+            other = figures[peers_job][0]
             for job in filter(ours.__contains__, [peers_job, f"{peers_job}-command"]):
                 value, unit = ours[job]
-                ratio = times(value, theirs, unit)
-                row(job, f"{amount(value)} {unit}", peer, amount(theirs), ratio)
+                row(job, f"{amount(value)} {unit}", peer, amount(other), times(value, other, unit))
 
 
-def two_threads(programs: Path, work: Work) -> None:
+def two_threads(programs: Path, work: Work, rounds: int) -> None:
     print("\n| Job | One thread | Two | Gain |\n|---|--:|--:|--:|")
     for name in ["embedded", *OWN_MODELS]:
-        one, two = (our_figures(programs, name, replace(work, threads=n), False) for n in [1, 2])
+        one: Figures = {}
+        two: Figures = {}
+        for threads, best in [(1, one), (2, two)] * rounds:
+            keep_best(best, our_figures(programs, name, replace(work, threads=threads), False))
         for job, (value, unit) in one.items():
             if not job.endswith("latency"):
                 gain = times(two[job][0], value, unit)
@@ -127,6 +142,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("jobs", nargs="*", help=f"of {', '.join(everything)} (default: all)")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3, help="turns of each side; the best counts")
     parser.add_argument("--tweets", default="mex-a3t-2020", choices=["mex-a3t-2020", "offendes"])
     parser.add_argument("--feeds", default="pan19-en", choices=["pan19-en", "pan19-es"])
     parser.add_argument("--hidden", type=int, help="units in a recurrent layer")
@@ -145,12 +161,14 @@ def main() -> None:
 
     print(f"Measured on: {processor()}.")
     if chosen := [job for job in jobs if job in MODULES]:
-        beside_peers(programs, chosen, work)
+        beside_peers(programs, chosen, work, arguments.rounds)
     if "untuned" in jobs:
-        untuned = replace(work, tweets="offendes", feeds="pan19-es", hidden=80, dim=50)
-        beside_peers(programs, OWN_MODELS, untuned)
+        sizes = replace(work, hidden=80, dim=50)
+        beside_peers(programs, ["bigru"], sizes, arguments.rounds)
+        texts = replace(sizes, tweets="offendes", feeds="pan19-es")
+        beside_peers(programs, OWN_MODELS, texts, arguments.rounds)
     if "threads" in jobs:
-        two_threads(programs, work)
+        two_threads(programs, work, arguments.rounds)
     if "command" in jobs:
         command.print_table(programs / "aggro", work)
 

@@ -179,7 +179,6 @@ def onnx_runners(work: Work) -> tuple[list[Runner], list[Runner]]:
     return [runner(g, 1e-3) for g in graphs], [runner(quantized(g), 0.3) for g in graphs]
 
 
-@functools.cache
 def tweets_a_second_in_8_bits(work: Work) -> float:
     ids = token_ids(work)[1]
     return len(ids) / min(seconds_over(by_length(ids), run) for run in onnx_runners(work)[1])
