@@ -84,32 +84,8 @@ impl Predict {
             csv::write_header(&mut header, &run.model, &self.keep)?;
             run.print(&[header])?;
         }
-        let (mut texts, mut foreign, mut abstentions) = (0, 0, BTreeMap::new());
-        for batch in batches {
-            let (records, messages): (Vec<_>, Vec<_>) = batch?.into_iter().unzip();
-            // A record that may be refused for its length goes alone, after all those before it.
-            let is_short = |record: &Record| record.document().bytes() <= MAX_TWEET_BYTES;
-            let mut messages = &messages[..];
-            for records in records.chunk_by(|a, b| is_short(a) && is_short(b)) {
-                let predictions = run.answer(records, messages, context)?;
-                messages = &messages[records.len()..];
-                texts += records.len();
-                foreign += predictions.iter().filter(|each| each.is_foreign()).count();
-                for reason in predictions.iter().filter_map(Prediction::abstention) {
-                    *abstentions.entry(reason).or_default() += 1;
-                }
-            }
-        }
-        if foreign > 0 {
-            context.reporter.note(&format!(
-                "{foreign} of {texts} marked as foreign: the model cannot judge text in that \
-                 script or language"
-            ));
-        }
-        if !abstentions.is_empty() {
-            context.reporter.note(&abstention_note(&abstentions, texts));
-        }
-        Ok(())
+        // On one of the pool's threads, so that a batch does not change cores between its stages.
+        rayon::scope(|_| run.answer_all(batches, context))
     }
 
     /// A profiler gets feeds if the data has authors. All else gets single messages.
@@ -173,6 +149,35 @@ fn abstention_note(counts: &BTreeMap<Abstention, usize>, feeds: usize) -> String
 }
 
 impl Run<'_> {
+    fn answer_all(&self, batches: Batches<Item>, context: &Context) -> Result<(), Failure> {
+        let (mut texts, mut foreign, mut abstentions) = (0, 0, BTreeMap::new());
+        for batch in batches {
+            let (records, messages): (Vec<_>, Vec<_>) = batch?.into_iter().unzip();
+            // A record that may be refused for its length goes alone, after all those before it.
+            let is_short = |record: &Record| record.document().bytes() <= MAX_TWEET_BYTES;
+            let mut messages = &messages[..];
+            for records in records.chunk_by(|a, b| is_short(a) && is_short(b)) {
+                let predictions = self.answer(records, messages, context)?;
+                messages = &messages[records.len()..];
+                texts += records.len();
+                foreign += predictions.iter().filter(|each| each.is_foreign()).count();
+                for reason in predictions.iter().filter_map(Prediction::abstention) {
+                    *abstentions.entry(reason).or_default() += 1;
+                }
+            }
+        }
+        if foreign > 0 {
+            context.reporter.note(&format!(
+                "{foreign} of {texts} marked as foreign: the model cannot judge text in that \
+                 script or language"
+            ));
+        }
+        if !abstentions.is_empty() {
+            context.reporter.note(&abstention_note(&abstentions, texts));
+        }
+        Ok(())
+    }
+
     /// Scores the records, and prints a line for each.
     fn answer(
         &self,
