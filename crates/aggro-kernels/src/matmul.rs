@@ -192,7 +192,7 @@ impl<const PAIRS: bool> Operands<'_, PAIRS> {
         let lanes = S::f32s::LEN;
         let zero = S::f32s::splat(simd, 0.0);
         let mut sums = [[zero; VECTORS]; ROWS];
-        // With nothing ahead it asks for one line again and again, which costs less than a branch.
+        // With nothing ahead it asks for one line again and again, so that the loop has no branch.
         let (ahead, step) = match self.ahead {
             [] => (self.right.as_ptr(), 0),
             ahead => (ahead.as_ptr(), LINE),
@@ -229,6 +229,7 @@ impl<const PAIRS: bool> Operands<'_, PAIRS> {
                 }
             )*};
         }
+        const { assert!(ROWS <= 6) };
         each_row!(0 1 2 3 4 5);
     }
 
