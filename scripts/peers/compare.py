@@ -142,7 +142,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("jobs", nargs="*", help=f"of {', '.join(everything)} (default: all)")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=3, help="turns of each side; the best counts")
+    parser.add_argument("--rounds", type=int, default=2, help="turns of each side; the best counts")
     parser.add_argument("--tweets", default="mex-a3t-2020", choices=["mex-a3t-2020", "offendes"])
     parser.add_argument("--feeds", default="pan19-en", choices=["pan19-en", "pan19-es"])
     parser.add_argument("--hidden", type=int, help="units in a recurrent layer")
